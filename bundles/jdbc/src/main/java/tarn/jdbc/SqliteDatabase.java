@@ -220,6 +220,13 @@ public final class SqliteDatabase implements SqlDatabase {
         return false;
     }
 
+    /** Lets the writer sort in temporary files, so that indexing a large table takes little memory. */
+    public void sortOnDisk() {
+        if (path != null) {
+            asWriter(session -> session.execute("PRAGMA temp_store = FILE"));
+        }
+    }
+
     /** Makes the next reads come from the file, and not from the page caches of idle readers. */
     public void dropPageCaches() {
         closeReader(idleStreamReader.getAndSet(null));

@@ -187,6 +187,23 @@ public final class RowSet {
         return -1;
     }
 
+    /** Which of an origin's rows from one {@code row_id} to another are in the set. Bit 0 stands for the first. */
+    public BitSet bits(int origin, long first, long last) {
+        BitSet found = new BitSet();
+        pagesOf(origin)
+                .subMap(first >> PAGE_BITS, true, last >> PAGE_BITS, true)
+                .forEach((page, bits) -> {
+                    long offset = (page << PAGE_BITS) - first;
+                    for (int from = bits.nextSetBit((int) Math.max(0, -offset)), to;
+                            from >= 0;
+                            from = bits.nextSetBit(to)) {
+                        to = bits.nextClearBit(from);
+                        found.set((int) (offset + from), (int) (offset + to));
+                    }
+                });
+        return found.get(0, Math.toIntExact(last - first + 1));
+    }
+
     /** Whether any origin has a row from one {@code row_id} to another, both included. */
     public boolean intersects(long first, long last) {
         return origins().stream().mapToLong(origin -> next(origin, first)).anyMatch(id -> id >= 0 && id <= last);

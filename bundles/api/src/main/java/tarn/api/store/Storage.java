@@ -48,9 +48,7 @@ public interface Storage<D> {
      * Rewrites a table's rows, replaces its schema and stores the receipts, in one transaction. The caller holds back
      * other writes to the table meanwhile. A table that does not exist is created.
      */
-    default void alter(D database, String table, ColumnRewrite rewrite, List<Receipt> receipts) {
-        throw new UnsupportedOperationException();
-    }
+    void alter(D database, String table, ColumnRewrite rewrite, List<Receipt> receipts);
 
     /** Removes a table with its rows and receipts, and gives the space back. */
     void dropTable(D database, String table);

@@ -3,9 +3,9 @@ package tarn.store.columnar;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.api.store.Database;
 import tarn.api.store.Store;
-import tarn.columns.testing.StorageContract;
+import tarn.columns.testing.ChangeContract;
 
-class ColumnarFileContractTest extends StorageContract {
+class ColumnarFileContractTest extends ChangeContract {
     @RegisterExtension
     final ColumnarStoreFixture subject = new ColumnarStoreFixture(false);
 

@@ -19,6 +19,7 @@ import tarn.jdbc.SqlSession;
 import tarn.store.rows.sql.NulEscaping;
 import tarn.store.rows.sql.RowStoreEngine;
 import tarn.store.rows.sql.RowTable;
+import tarn.store.rows.sql.SqlIdentifiers;
 
 /** Reads and updates {@code tarn$column}, which records every table's columns, and alters the tables to match. */
 final class ColumnCatalog {
@@ -57,6 +58,8 @@ final class ColumnCatalog {
         List<Column> old = before == null ? List.of() : before.schema().columns();
         if (before == null) {
             engine.createTable(session, after);
+        } else {
+            dropStaleIndexes(engine, session, before, after);
         }
         for (int ordinal = 0; ordinal < after.schema().columns().size(); ordinal++) {
             Column column = after.schema().columns().get(ordinal);
@@ -69,13 +72,7 @@ final class ColumnCatalog {
             } else if (!old.get(ordinal).type().text()) {
                 engine.widenColumn(session, after.name(), old.get(ordinal), column.type());
             }
-            session.update(
-                    "INSERT INTO tarn$column VALUES (?, ?, ?, ?)"
-                            + " ON CONFLICT (table_name, ordinal) DO UPDATE SET type = excluded.type",
-                    after.name(),
-                    ordinal,
-                    NulEscaping.encode(column.name()),
-                    column.type().name());
+            storeColumn(session, after, ordinal);
         }
         PropertyCatalog.update(
                 session,
@@ -85,9 +82,36 @@ final class ColumnCatalog {
         storeChecksum(session, after);
         if (before == null
                 || !before.timeColumn().equals(after.timeColumn())
-                || before.hasRowIds() != after.hasRowIds()) {
+                || before.hasRowIds() != after.hasRowIds()
+                || before.hasKey() != after.hasKey()
+                || !before.keyIndexColumns().equals(after.keyIndexColumns())) {
             engine.createIndexes(session, after);
         }
+    }
+
+    /** Drops those of Tarn's indexes that the table no longer needs, or needs on other columns. */
+    static void dropStaleIndexes(RowStoreEngine engine, SqlSession session, RowTable before, RowTable after)
+            throws SQLException {
+        if (before.timeColumn().isPresent() && !before.timeColumn().equals(after.timeColumn())) {
+            engine.dropIndex(session, after.name(), before.timeColumn().get());
+        }
+        if (!before.keyIndexColumns().isEmpty() && !before.keyIndexColumns().equals(after.keyIndexColumns())) {
+            engine.dropIndex(session, after.name(), SqlIdentifiers.KEY_INDEX);
+        }
+        if (before.hasKey() && !after.hasKey()) {
+            engine.dropIndex(session, after.name(), SqlIdentifiers.KEYED_ROW_ID_INDEX);
+        }
+    }
+
+    /** Records a table's new schema. The table itself must have been changed to match. */
+    static void replaceTable(SqlSession session, RowTable before, RowTable after) throws SQLException {
+        removeTable(session, before);
+        for (int ordinal = 0; ordinal < after.schema().columns().size(); ordinal++) {
+            storeColumn(session, after, ordinal);
+        }
+        PropertyCatalog.update(
+                session, after.name(), TableProperties.NONE, after.schema().properties());
+        storeChecksum(session, after);
     }
 
     /** Stores the checksum of a table's columns and properties. */
@@ -99,6 +123,17 @@ final class ColumnCatalog {
         session.update("DELETE FROM tarn$column WHERE table_name = ?", table.name());
         PropertyCatalog.update(session, table.name(), table.schema().properties(), TableProperties.NONE);
         ChecksumTable.remove(session, CHECKSUM_KEY_PREFIX + table.name());
+    }
+
+    private static void storeColumn(SqlSession session, RowTable table, int ordinal) throws SQLException {
+        Column column = table.schema().columns().get(ordinal);
+        session.update(
+                "INSERT INTO tarn$column VALUES (?, ?, ?, ?)"
+                        + " ON CONFLICT (table_name, ordinal) DO UPDATE SET type = excluded.type",
+                table.name(),
+                ordinal,
+                NulEscaping.encode(column.name()),
+                column.type().name());
     }
 
     private static long checksum(RowTable table) {

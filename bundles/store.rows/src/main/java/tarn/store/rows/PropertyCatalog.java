@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import tarn.api.data.TableProperties;
 import tarn.jdbc.SqlSession;
+import tarn.store.rows.sql.NulEscaping;
 
 /** Every table's properties, in {@code tarn$property}. A database gets that table with its first property. */
 final class PropertyCatalog {
@@ -18,7 +19,7 @@ final class PropertyCatalog {
         if (session.hasTable(TABLE)) {
             session.queryList("SELECT table_name, name, value FROM tarn$property", row -> {
                 Map<String, String> entries = tables.computeIfAbsent(row.getString(1), table -> new HashMap<>());
-                entries.put(String.valueOf(row.getString(2)), String.valueOf(row.getString(3)));
+                entries.put(String.valueOf(row.getString(2)), NulEscaping.decode(String.valueOf(row.getString(3))));
                 return entries;
             });
         }
@@ -43,7 +44,11 @@ final class PropertyCatalog {
         }
         for (Map.Entry<String, String> entry : after.entries().entrySet()) {
             if (!before.entries().entrySet().contains(entry)) {
-                session.update("INSERT INTO tarn$property VALUES (?, ?, ?)", table, entry.getKey(), entry.getValue());
+                session.update(
+                        "INSERT INTO tarn$property VALUES (?, ?, ?)",
+                        table,
+                        entry.getKey(),
+                        NulEscaping.encode(entry.getValue()));
             }
         }
     }

@@ -13,16 +13,21 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Column;
+import tarn.api.data.Rows;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
+import tarn.api.store.ColumnRewrite;
 import tarn.api.store.Receipt;
+import tarn.api.store.RowEdit;
 import tarn.api.store.Write;
+import tarn.columns.spill.BlockBuffer;
 import tarn.jdbc.ReceiptTable;
 import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqlExceptions;
+import tarn.jdbc.SqlSession;
 import tarn.store.rows.sql.RowStoreEngine;
 import tarn.store.rows.sql.RowTable;
 import tarn.store.rows.sql.SqlExpressionTranslator;
@@ -32,6 +37,9 @@ import tarn.store.rows.sql.SqlExpressionTranslator;
  * write lock.
  */
 final class RowDatabase {
+    /** An edit of this many rows gives their space back. Later rows reuse that of a smaller one. */
+    private static final int RECLAIM_ROWS = 1_000;
+
     private final String name;
     private final RowStoreEngine engine;
     private final SqlDatabase database;
@@ -100,6 +108,7 @@ final class RowDatabase {
     }
 
     void write(List<Write> writes) {
+        AtomicLong inserted = new AtomicLong();
         List<Lock> acquiredLocks = new ArrayList<>();
         try {
             // Wait for scans before taking the database's write lock, so that other tables' writers are not blocked.
@@ -118,7 +127,12 @@ final class RowDatabase {
                             ColumnCatalog.evolveSchema(engine, session, before, after);
                             evolved.put(after.name(), after);
                         }
-                        engine.insert(session, after, write.rows(), write.partitioning());
+                        edit(session, after, write.edit());
+                        Rows rows = reader -> write.rows().forEach(block -> {
+                            inserted.addAndGet(block.rows());
+                            reader.accept(block);
+                        });
+                        engine.insert(session, after, rows, write.partitioning());
                         if (!write.receipts().isEmpty()) {
                             long last = ReceiptTable.store(session, write.receipts());
                             checkNotRestored(last - write.receipts().size(), lastSequence.getAndSet(last));
@@ -131,6 +145,41 @@ final class RowDatabase {
         } finally {
             acquiredLocks.forEach(Lock::unlock);
         }
+        // A load that replaces rows leaves their space to its next rows.
+        if (inserted.get() == 0 && writes.stream().anyMatch(write -> isLarge(write.edit()))) {
+            engine.reclaimSpace();
+        }
+    }
+
+    /** The new values are computed and set aside first, so that the other tables' writers wait less. */
+    void alter(String table, ColumnRewrite rewrite, List<Receipt> receipts) {
+        RowTable before = tables().get(table);
+        if (before == null) {
+            write(List.of(new Write(table, rewrite.schema(), Rows.of(List.of()), receipts, null)));
+            return;
+        }
+        RowTableAlteration alteration = new RowTableAlteration(engine, before, rewrite);
+        try (BlockBuffer computed = new BlockBuffer()) {
+            if (!rewrite.inputs().isEmpty()) {
+                scan(alteration.inputs(), new Cancellation(), block -> {
+                    computed.add(alteration.compute(block));
+                    return true;
+                });
+            }
+            withoutScans(table, () -> {
+                Map<String, RowTable> tables = tables();
+                if (!before.equals(tables.get(table))) {
+                    throw new TarnException(
+                            ErrorCode.BUSY, "Table '" + table + "' was written while it was altered. Try again.");
+                }
+                database.commit(session -> {
+                    alteration.run(session, computed::forEach);
+                    ReceiptTable.store(session, receipts);
+                });
+                tables.put(table, alteration.after());
+            });
+        }
+        engine.reclaimSpace();
     }
 
     ScanReport scan(Fragment fragment, Cancellation cancellation, BlockSink sink) {
@@ -167,26 +216,48 @@ final class RowDatabase {
     }
 
     void dropTable(String table) {
+        withoutScans(table, () -> {
+            Map<String, RowTable> tables = tables();
+            database.commit(session -> {
+                // A table that is not in the catalog belongs to another program.
+                RowTable known = tables.get(table);
+                if (known != null) {
+                    engine.dropTable(session, table);
+                    ColumnCatalog.removeTable(session, known);
+                }
+                ReceiptTable.dropTable(session, table);
+            });
+            tables.remove(table);
+        });
+        engine.reclaimSpace();
+    }
+
+    private void edit(SqlSession session, RowTable table, RowEdit edit) throws SQLException {
+        if (edit.isEmpty() || !table.isEditable()) {
+            return;
+        }
+        engine.deleteRows(session, table, edit.deleted());
+        if (!edit.updated().isEmpty()) {
+            engine.update(session, table, edit.values());
+        }
+        if (isLarge(edit)) {
+            engine.markForReclaim(session, table.name());
+        }
+    }
+
+    private static boolean isLarge(RowEdit edit) {
+        return !edit.isEmpty() && edit.deleted().count() + edit.updated().count() >= RECLAIM_ROWS;
+    }
+
+    /** Runs a change once the table's scans have ended, under the database's write lock. */
+    private void withoutScans(String table, Runnable change) {
         Lock writeLock = tableLock(table).writeLock();
         SqlExceptions.lockOrFail(writeLock, name);
         try {
-            runExclusively(() -> {
-                Map<String, RowTable> tables = tables();
-                database.commit(session -> {
-                    // A table that is not in the catalog belongs to another program.
-                    RowTable known = tables.get(table);
-                    if (known != null) {
-                        engine.dropTable(session, table);
-                        ColumnCatalog.removeTable(session, known);
-                    }
-                    ReceiptTable.dropTable(session, table);
-                });
-                tables.remove(table);
-            });
+            runExclusively(change);
         } finally {
             writeLock.unlock();
         }
-        engine.reclaimSpace();
     }
 
     private static RowTable evolve(@Nullable RowTable before, Write write) {

@@ -21,6 +21,7 @@ import tarn.api.node.Settings;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.ScanReport;
+import tarn.api.store.ColumnRewrite;
 import tarn.api.store.DamageReport;
 import tarn.api.store.Database;
 import tarn.api.store.Receipt;
@@ -123,6 +124,11 @@ public final class RowStore extends ReceiptTableStore {
     @Override
     public long delete(Database database, String table, Expr condition, List<Receipt> receipts) {
         return openDatabase(database).delete(table, condition, receipts);
+    }
+
+    @Override
+    public void alter(Database database, String table, ColumnRewrite rewrite, List<Receipt> receipts) {
+        openDatabase(database).alter(table, rewrite, receipts);
     }
 
     @Override

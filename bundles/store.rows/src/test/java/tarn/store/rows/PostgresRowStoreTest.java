@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.columns.testing.TestBlocks.column;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,7 +45,7 @@ import tarn.kit.testing.FakeSettings;
 import tarn.kit.testing.FakeSwitchboard;
 import tarn.store.rows.testing.PostgresServer;
 
-class PostgresRowStoreTest extends RowStoreContract {
+class PostgresRowStoreTest extends PostgresChangeContract {
     @RegisterExtension
     static final PostgresServer SERVER = new PostgresServer();
 
@@ -56,6 +57,11 @@ class PostgresRowStoreTest extends RowStoreContract {
     @Override
     protected Database database() {
         return withPassword(PostgresServer.PASSWORD);
+    }
+
+    @Override
+    Connection connect() throws SQLException {
+        return SERVER.connect(name);
     }
 
     @Test

@@ -44,10 +44,10 @@ import tarn.api.store.Partitioning;
 import tarn.api.store.Store;
 import tarn.api.store.Write;
 import tarn.columns.expression.ExpressionEvaluator;
+import tarn.columns.testing.ChangeContract;
 import tarn.columns.testing.NaiveModel;
 import tarn.columns.testing.RandomFragments;
 import tarn.columns.testing.RandomTables;
-import tarn.columns.testing.StorageContract;
 import tarn.columns.testing.TestBlocks;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.BlockOps;
@@ -59,7 +59,7 @@ import tarn.query.functions.math.SquareRootFunction;
 import tarn.query.functions.math.WholeNumberFunction;
 
 /** What both dialects promise, beyond what every store does. */
-abstract class RowStoreContract extends StorageContract {
+abstract class RowStoreContract extends ChangeContract {
     static final Column TIME = RandomTables.TIME;
     static final Aggregate COUNT = new Aggregate(Aggregate.Kind.COUNT, new Expr.Literal(ColumnType.INT, 1L), null);
 

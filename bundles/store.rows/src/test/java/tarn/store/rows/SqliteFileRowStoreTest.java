@@ -59,6 +59,48 @@ class SqliteFileRowStoreTest extends RowStoreContract {
     }
 
     @Test
+    void anEditShrinksTheFile() throws IOException {
+        write(rows(1, 40_000));
+        replaceStore();
+        long before = Files.size(directory.resolve("plant.dbms"));
+        write(editing(deleting(1, 35_000)));
+        assertTrue(Files.size(directory.resolve("plant.dbms")) < before / 3);
+    }
+
+    @Test
+    void aKeyIsFoundByItsIndex() throws SQLException {
+        write(rows(1, 2), keyed("label,n", 1));
+        String plan =
+                firstRow(connect(), "EXPLAIN QUERY PLAN SELECT row_id FROM t WHERE label IN ('a', 'b') AND n > 1");
+        assertTrue(plan.contains("(label=? AND n>?)"), plan);
+    }
+
+    @Test
+    void usersObjectsSurviveAlterationsUnlessTheirColumnGoes() throws SQLException {
+        write(rows(1, 2));
+        for (String sql : List.of(
+                "CREATE VIEW report AS SELECT row_id, n AS amount FROM t",
+                "CREATE VIEW broken AS SELECT * FROM gone",
+                "CREATE INDEX by_n ON t (n)",
+                "CREATE INDEX by_label ON t (\"label\")",
+                "CREATE TRIGGER frozen BEFORE UPDATE ON t BEGIN SELECT raise(ABORT, 'frozen'); END",
+                "CREATE TRIGGER labelled AFTER INSERT ON t BEGIN SELECT new.label; END")) {
+            execute(connect(), sql);
+        }
+
+        store().alter(database(), "t", retyping(NUMBER, ColumnType.TEXT), List.of());
+        store().alter(database(), "t", renaming("n", "label"), List.of());
+
+        assertEquals("[[1, 1, 1], [1, 2, 2]]", contents());
+        assertEquals("2|text", firstRow(connect(), "SELECT amount, typeof(amount) FROM report WHERE row_id = 2"));
+        assertEquals(
+                "by_n,frozen,t$by$row_id",
+                firstRow(
+                        connect(),
+                        "SELECT group_concat(name ORDER BY name) FROM sqlite_schema WHERE tbl_name = 't' AND name <> 't'"));
+    }
+
+    @Test
     void aBackupOpensAsTheSameDatabase() {
         write(numbers("t", 0, 3));
 

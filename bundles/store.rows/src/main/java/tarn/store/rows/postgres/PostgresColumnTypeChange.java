@@ -3,6 +3,7 @@ package tarn.store.rows.postgres;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
@@ -82,6 +83,34 @@ record PostgresColumnTypeChange(SqlSession session, String table, String column)
                             PostgresConnector.serverMessage(failure),
                             old));
         }
+    }
+
+    /** Has the triggers that fill this column's old columns read it by its new name. */
+    void followRename(String name) throws SQLException {
+        for (Map.Entry<String, String> function : fillingFunctions()) {
+            session.execute(function.getValue().replace(readOf(column), readOf(name)));
+        }
+    }
+
+    /** Drops those triggers. */
+    void stopFilling() throws SQLException {
+        for (Map.Entry<String, String> function : fillingFunctions()) {
+            session.execute("DROP FUNCTION " + function.getKey() + " CASCADE");
+        }
+    }
+
+    /** The name and definition of each function that fills an old column from this one. */
+    private List<Map.Entry<String, String>> fillingFunctions() throws SQLException {
+        return session.queryList(
+                "SELECT name, pg_get_functiondef(name::regproc) FROM (" + OLD_COLUMNS
+                        + ") AS old (trigger, name) WHERE strpos(pg_get_functiondef(name::regproc), ?) > 0",
+                row -> Map.entry(row.getString(1), row.getString(2)),
+                relation(),
+                readOf(column));
+    }
+
+    private static String readOf(String column) {
+        return ":= NEW." + SqlIdentifiers.quotedName(column) + "::";
     }
 
     /** Adds to a new partition the triggers that fill its parent's old columns. */

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
@@ -14,6 +15,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Database;
 import tarn.api.store.Partitioning;
+import tarn.api.store.RowSet;
 import tarn.jdbc.ReceiptTable;
 import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqlSession;
@@ -36,11 +38,13 @@ public final class PostgresEngine implements RowStoreEngine {
 
     private final PostgresConnector connector;
     private final PostgresConnectionPool pool;
+    private final PostgresSpaceReclaimer reclaimer;
     private volatile SqlDialect dialect = new PostgresDialect(true);
 
     public PostgresEngine(Database database, int node) {
         connector = new PostgresConnector(database, node);
         pool = new PostgresConnectionPool(connector);
+        reclaimer = new PostgresSpaceReclaimer(pool);
     }
 
     @Override
@@ -103,15 +107,48 @@ public final class PostgresEngine implements RowStoreEngine {
     }
 
     @Override
-    public void widenColumn(SqlSession session, String table, Column column, ColumnType wider) throws SQLException {
+    public void dropIndex(SqlSession session, String table, String column) throws SQLException {
         PostgresConnector.disableTimeout(session);
         for (String relation : PostgresPartitionWriter.relations(session, table)) {
-            session.execute("DROP INDEX IF EXISTS public." + SqlIdentifiers.indexName(relation, column.name()));
-            if (column.type() == ColumnType.TIMESTAMP) {
-                session.execute("ALTER TABLE ONLY " + PostgresDialect.relation(relation) + " DROP CONSTRAINT IF EXISTS "
-                        + PostgresPartitionWriter.RANGE_CHECK);
-            }
+            session.execute("DROP INDEX IF EXISTS public." + SqlIdentifiers.indexName(relation, column));
         }
+    }
+
+    @Override
+    public void renameColumn(SqlSession session, String table, String column, String name) throws SQLException {
+        new PostgresColumnEditor(session, dialect, table).rename(column, name);
+    }
+
+    @Override
+    public void replaceColumns(SqlSession session, String table, List<String> dropped, List<Column> filled, Rows values)
+            throws SQLException {
+        PostgresConnector.disableTimeout(session);
+        for (Column column : filled) {
+            dropIndex(session, table, column.name());
+        }
+        new PostgresColumnEditor(session, dialect, table).replace(dropped, filled, values);
+        markForReclaim(session, table);
+    }
+
+    @Override
+    public void update(SqlSession session, RowTable table, Rows values) throws SQLException {
+        new PostgresRowUpdater(session, dialect, table).run(values);
+    }
+
+    @Override
+    public void deleteRows(SqlSession session, RowTable table, RowSet rows) throws SQLException {
+        PostgresRowDeleter.deleteRows(session, table, rows);
+    }
+
+    @Override
+    public void markForReclaim(SqlSession session, String table) throws SQLException {
+        reclaimer.markChanged(session, table);
+    }
+
+    @Override
+    public void widenColumn(SqlSession session, String table, Column column, ColumnType wider) throws SQLException {
+        dropIndex(session, table, column.name());
+        PostgresPartitionWriter.dropRangeChecks(session, table, column.name());
         new PostgresColumnTypeChange(session, table, column.name())
                 .run(
                         dialect.columnType(column.type()),
@@ -145,11 +182,7 @@ public final class PostgresEngine implements RowStoreEngine {
     /** A table that was kept for users' views may have the column already, of any type. */
     @Override
     public void addColumn(SqlSession session, String table, Column column) throws SQLException {
-        Optional<String> existingType = session.queryFirst(
-                "SELECT atttypid::regtype::text FROM pg_attribute WHERE attrelid = to_regclass(?) AND attname = ?",
-                row -> row.getString(1),
-                dialect.quotedTable(table),
-                SqlIdentifiers.storedName(column.name()));
+        Optional<String> existingType = new PostgresColumnEditor(session, dialect, table).typeOf(column.name());
         String type = dialect.columnType(column.type());
         String typeWithoutCollation = type.replaceFirst(" COLLATE .*", "");
         if (existingType.isEmpty()) {
@@ -179,7 +212,13 @@ public final class PostgresEngine implements RowStoreEngine {
 
     @Override
     public long delete(String table, ParameterizedSql condition, SqlDatabase.SqlWrite inSameTransaction) {
-        return new PostgresRowDeleter(table, condition.text()).run(pool, inSameTransaction);
+        AtomicLong deleted = new AtomicLong();
+        pool.commit(session -> {
+            deleted.set(PostgresRowDeleter.deleteWhere(session, table, condition.text(), reclaimer::mark));
+            inSameTransaction.run(session);
+        });
+        reclaimSpace();
+        return deleted.get();
     }
 
     @Override
@@ -205,7 +244,7 @@ public final class PostgresEngine implements RowStoreEngine {
 
     @Override
     public void reclaimSpace() {
-        // The server removes a dropped table's files itself.
+        reclaimer.run();
     }
 
     @Override

@@ -62,6 +62,22 @@ final class PostgresPartitionWriter {
         return names;
     }
 
+    /** Drops the checks by which a table's children are limited to ranges of a column. */
+    static void dropRangeChecks(SqlSession session, String table, String column) throws SQLException {
+        for (String child : session.queryList(
+                """
+                SELECT conrelid::regclass::text FROM pg_inherits JOIN pg_constraint ON conrelid = inhrelid
+                JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
+                WHERE inhparent = to_regclass(?) AND conname = ? AND attname = ?
+                """,
+                row -> row.getString(1),
+                PostgresDialect.tableRelation(table),
+                RANGE_CHECK,
+                SqlIdentifiers.storedName(column))) {
+            session.execute("ALTER TABLE ONLY " + child + " DROP CONSTRAINT " + RANGE_CHECK);
+        }
+    }
+
     /** Drops a child table, or empties it if a user's view depends on it. */
     static void dropChild(SqlSession session, String relation) throws SQLException {
         if (PostgresConnector.tryInSavepoint(session, inner -> inner.execute("DROP TABLE " + relation))
@@ -72,7 +88,7 @@ final class PostgresPartitionWriter {
 
     /**
      * The time index puts nulls first, as Tarn's sort order does. Row ids only grow, so a BRIN index is enough for
-     * them.
+     * them, unless a primary key replaces rows in every commit.
      */
     static void createIndexes(SqlSession session, RowTable table, String stored) throws SQLException {
         String create = "CREATE INDEX IF NOT EXISTS %s ON %s ";
@@ -85,6 +101,15 @@ final class PostgresPartitionWriter {
         if (table.hasRowIds()) {
             session.execute(create.formatted(SqlIdentifiers.indexName(stored, Column.ROW_ID.name()), relation)
                     + "USING brin (row_id) WITH (autosummarize = on)");
+        }
+        if (table.hasRowIds() && table.hasKey()) {
+            session.execute(
+                    create.formatted(SqlIdentifiers.indexName(stored, SqlIdentifiers.KEYED_ROW_ID_INDEX), relation)
+                            + "(row_id)");
+        }
+        if (!table.keyIndexColumns().isEmpty()) {
+            session.execute(create.formatted(SqlIdentifiers.indexName(stored, SqlIdentifiers.KEY_INDEX), relation) + "("
+                    + SqlIdentifiers.quotedList(table.keyIndexColumns()) + ")");
         }
     }
 

@@ -2,6 +2,7 @@ package tarn.store.rows.sql;
 
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
@@ -10,6 +11,7 @@ import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.store.Partitioning;
+import tarn.api.store.RowSet;
 import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqlSession;
 import tarn.jdbc.SqliteFileFormat;
@@ -54,6 +56,26 @@ public interface RowStoreEngine {
     /** Creates whichever of a table's indexes are missing. */
     void createIndexes(SqlSession session, RowTable table) throws SQLException;
 
+    /** Drops Tarn's index on a column, or another that {@link SqlIdentifiers} names, if it exists. */
+    void dropIndex(SqlSession session, String table, String column) throws SQLException;
+
+    /** Users' views and indexes follow the column. */
+    void renameColumn(SqlSession session, String table, String column, String name) throws SQLException;
+
+    /**
+     * Drops some columns and fills others, without firing users' triggers. A filled column takes the place of one of its
+     * name, whose views and indexes it keeps.
+     *
+     * @param values blocks of the rows' ids and all the filled columns, which are null in any other row
+     */
+    void replaceColumns(SqlSession session, String table, List<String> dropped, List<Column> filled, Rows values)
+            throws SQLException;
+
+    /** Overwrites cells, given as {@link RowEdit#values}. */
+    void update(SqlSession session, RowTable table, Rows values) throws SQLException;
+
+    void deleteRows(SqlSession session, RowTable table, RowSet rows) throws SQLException;
+
     /**
      * Converts a column to a wider type, as {@code VectorOps.widen} would, and drops Tarn's index on it. Users'
      * views, indexes and triggers are kept.
@@ -67,8 +89,11 @@ public interface RowStoreEngine {
 
     void dropTable(SqlSession session, String table) throws SQLException;
 
-    /** Returns the space of dropped tables to the file system. It may take long, but writers can run meanwhile. */
+    /** Returns the space of removed rows to the file system. It may take long, but writers can run meanwhile. */
     void reclaimSpace();
+
+    /** Tells {@link #reclaimSpace} that this transaction has changed many of a table's rows. */
+    default void markForReclaim(SqlSession session, String table) throws SQLException {}
 
     /**
      * Pushes the rows of a plan's SELECT.

@@ -10,12 +10,21 @@ import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
+import tarn.api.store.RowSet;
 import tarn.columns.vector.BlockOps;
 
 /** Writes blocks, already converted to a table's column types, to the database. */
 @FunctionalInterface
 public interface SqlBlockWriter {
     void write(Block block) throws SQLException;
+
+    /** The columns that a block of an update overwrites. */
+    static List<String> valueColumns(Block block) {
+        return block.names().stream()
+                .filter(name ->
+                        RowSet.ID_COLUMNS.stream().noneMatch(id -> id.name().equals(name)))
+                .toList();
+    }
 
     /**
      * Converts each non-empty block to the table's types and writes it. Columns that a block lacks are omitted, but a

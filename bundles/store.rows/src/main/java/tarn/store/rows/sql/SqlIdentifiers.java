@@ -18,6 +18,12 @@ public final class SqlIdentifiers {
     private static final int HASH_DIGITS = 12;
     private static final Set<String> RESERVED = Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
 
+    /** Takes the place of a column in the name of the index on the primary key. */
+    public static final String KEY_INDEX = "$key";
+
+    /** The same for PostgreSQL's B-tree on the row ids of a table with a primary key. */
+    public static final String KEYED_ROW_ID_INDEX = "$row_id";
+
     private SqlIdentifiers() {}
 
     /** The name itself if both databases allow it; otherwise a prefix of it, a $ and a hash. */

@@ -89,7 +89,8 @@ final class SqliteBlockInserter {
         return micros == Timestamps.INVALID ? null : micros;
     }
 
-    private @Nullable Object storedValue(Vector vector, int row) {
+    @Nullable
+    Object storedValue(Vector vector, int row) {
         Object value = vector.get(row);
         if (value instanceof Long micros && vector.type() == ColumnType.TIMESTAMP) {
             return times.format(micros);

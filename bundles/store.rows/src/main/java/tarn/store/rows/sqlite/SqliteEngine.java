@@ -3,10 +3,12 @@ package tarn.store.rows.sqlite;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,8 +18,10 @@ import tarn.api.data.BlockSink;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
+import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.store.Partitioning;
+import tarn.api.store.RowSet;
 import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqlSession;
 import tarn.jdbc.SqliteDatabase;
@@ -54,21 +58,70 @@ public final class SqliteEngine implements RowStoreEngine {
     @Override
     public void prepare() {
         // Opening the file has already created the tables and checked the version.
+        file.sortOnDisk();
     }
 
     @Override
     public void createIndexes(SqlSession session, RowTable table) throws SQLException {
-        List<String> columns = new ArrayList<>(table.timeColumn().stream().toList());
+        Map<String, List<String>> indexes = new LinkedHashMap<>();
+        table.timeColumn().ifPresent(time -> indexes.put(time, List.of(time)));
         if (table.hasRowIds()) {
-            columns.add(Column.ROW_ID.name());
+            indexes.put(Column.ROW_ID.name(), List.of(Column.ROW_ID.name()));
         }
-        for (String column : columns) {
+        if (!table.keyIndexColumns().isEmpty()) {
+            indexes.put(SqlIdentifiers.KEY_INDEX, table.keyIndexColumns());
+        }
+        for (Map.Entry<String, List<String>> index : indexes.entrySet()) {
             session.execute("CREATE INDEX IF NOT EXISTS %s ON %s (%s)"
                     .formatted(
-                            index(table.name(), column),
+                            index(table.name(), index.getKey()),
                             dialect.quotedTable(table.name()),
-                            SqlIdentifiers.quotedName(column)));
+                            SqlIdentifiers.quotedList(index.getValue())));
         }
+    }
+
+    @Override
+    public void dropIndex(SqlSession session, String table, String column) throws SQLException {
+        session.execute("DROP INDEX IF EXISTS " + index(table, column));
+    }
+
+    @Override
+    public void renameColumn(SqlSession session, String table, String column, String name) throws SQLException {
+        // Otherwise a user's view that is broken already, on any table, would stop it.
+        session.execute("PRAGMA writable_schema = ON");
+        try {
+            session.execute("ALTER TABLE %s RENAME COLUMN %s TO %s"
+                    .formatted(
+                            dialect.quotedTable(table),
+                            SqlIdentifiers.quotedName(column),
+                            SqlIdentifiers.quotedName(name)));
+        } finally {
+            session.execute("PRAGMA writable_schema = OFF");
+        }
+    }
+
+    @Override
+    public void replaceColumns(SqlSession session, String table, List<String> dropped, List<Column> filled, Rows values)
+            throws SQLException {
+        for (Column column : filled) {
+            dropIndex(session, table, column.name());
+        }
+        RowTable changed = new RowTable(
+                table,
+                new Schema(Stream.concat(RowSet.ID_COLUMNS.stream(), filled.stream())
+                        .toList()));
+        new SqliteTableRebuild(session, dialect, table)
+                .replaceColumns(dropped, filled, inner -> update(inner, changed, values));
+    }
+
+    @Override
+    public void update(SqlSession session, RowTable table, Rows values) throws SQLException {
+        SqlBlockWriter.writeAll(table, values, new SqliteRowEditor(session, dialect.quotedTable(table.name()))::update);
+    }
+
+    @Override
+    public void deleteRows(SqlSession session, RowTable table, RowSet rows) throws SQLException {
+        new SqliteRowEditor(session, dialect.quotedTable(table.name())).delete(rows);
     }
 
     @Override
@@ -78,7 +131,7 @@ public final class SqliteEngine implements RowStoreEngine {
 
     @Override
     public void widenColumn(SqlSession session, String table, Column column, ColumnType wider) throws SQLException {
-        session.execute("DROP INDEX IF EXISTS " + index(table, column.name()));
+        dropIndex(session, table, column.name());
         new SqliteTableRebuild(session, dialect, table).widen(column, wider);
     }
 
