@@ -15,6 +15,7 @@ import tarn.bench.measure.MarkdownReport;
 import tarn.bench.measure.RepeatTimer;
 import tarn.bench.suite.AnalyticsSuite;
 import tarn.bench.suite.BenchmarkSuite;
+import tarn.bench.suite.ChangesSuite;
 import tarn.bench.suite.CoreSuite;
 import tarn.bench.suite.FormatsSuite;
 import tarn.bench.suite.GrowthSuite;
@@ -43,6 +44,7 @@ public final class BenchmarkMain {
         suites.put("network", new NetworkSuite());
         suites.put("ha", new ReplicationSuite());
         suites.put("growth", new GrowthSuite());
+        suites.put("changes", new ChangesSuite());
         suites.put("updates", new UpdateSuite());
 
         Map<String, String> flags = new HashMap<>(Map.of("--rows", "10000000", "--java-opts", "", "--seconds", "0.5"));
