@@ -38,6 +38,10 @@ record ReplicaContentComparator(DatabaseCatalog databases, LocalReplica local, R
                     return IN_SYNC;
                 }
             }
+            if (!HighWaterMarks.covers(
+                    local.highWaterMarks(table), HighWaterMarks.ofChanges(replica.highWaterMarks(table)))) {
+                return "not compared: this member lacks some of its changes";
+            }
             return "differs";
         } catch (TarnException failure) {
             cancellation.check();

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import tarn.api.command.Right;
 import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
@@ -15,6 +14,7 @@ import tarn.api.http.Route;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Home;
 import tarn.api.replication.ReplicaRelayProtocol;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.store.RowSegment;
 import tarn.ha.protocol.BlockSpool;
 import tarn.ha.protocol.DigestScope;
@@ -118,7 +118,7 @@ record ReplicaEndpoint(
             sender.recordMarks(table, Map.of(segment.member(), segment.upTo()));
             if (segment.senderMarks() != null) {
                 // Until the sender's changes are here, a key may have two rows.
-                sender.recordMarks(table, new TreeMap<>(segment.senderMarks()).headMap(0));
+                sender.recordMarks(table, HighWaterMarks.ofChanges(segment.senderMarks()));
             }
             if (sender.refreshLag(table, local) > 0) {
                 replicas.wakeCatchUp();

@@ -46,6 +46,11 @@ public final class HighWaterMarks {
         return new TreeMap<>(marks).descendingMap();
     }
 
+    /** The marks that count changes. */
+    public static Map<Integer, Long> ofChanges(Map<Integer, Long> marks) {
+        return new TreeMap<>(marks).headMap(0);
+    }
+
     /** Whether one node holds everything that another does. */
     public static boolean covers(Map<Integer, Long> one, Map<Integer, Long> other) {
         return missingRows(one, other) == 0;

@@ -171,7 +171,18 @@ public final class TableTransaction implements AutoCloseable {
         Write write = rows == null
                 ? change.withRows(change.schema(), RowEdit.NONE.values())
                 : withReceipts(rows, change.receipts());
-        return write.withEdit(new RowEdit(effect.deleted(), effect.updated(), values));
+        return write.withEdit(new RowEdit(withDroppedRows(effect, change), effect.updated(), values));
+    }
+
+    /** Rows that were given another time and then dropped by it come without values. Here they still have the old one. */
+    private static RowSet withDroppedRows(RowChange effect, Write change) {
+        Schema sent = change.schema();
+        if (!effect.columns().contains(sent.properties().identity(sent.timeColumn()))) {
+            return effect.deleted();
+        }
+        RowSet present = new RowSet();
+        change.rows().forEach(present::addRowsOf);
+        return union(effect.deleted(), effect.updated().without(present));
     }
 
     private Write resolveKeys(Write offered, IntSupplier origin) {

@@ -8,6 +8,7 @@ import java.util.TreeMap;
 import java.util.function.IntSupplier;
 import tarn.api.change.TableChange;
 import tarn.api.change.TableChanges.ChangeOutcome;
+import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.ErrorLog;
@@ -66,11 +67,22 @@ public final class WriteCommitter {
                             && connection.schema(write.table()).columns().isEmpty())) {
                 commit(
                         connection,
-                        writes.stream()
-                                .map(write -> TableTransaction.withoutNewKey(write, connection.schema(write.table())))
-                                .toList());
+                        writes.stream().map(write -> prepare(connection, write)).toList());
             }
         });
+    }
+
+    private Write prepare(DatabaseConnection connection, Write write) {
+        Schema stored = connection.schema(write.table());
+        Write prepared = TableTransaction.withoutNewKey(write, stored);
+        if (stored.properties().lacksAlterationsOf(write.schema().properties())) {
+            // Columns must not be renamed while a load compares its keys.
+            try (TableTransaction transaction = begin(connection, write.table())) {
+                transaction.lockForChange(write.schema());
+                alterer.reconcile(connection, List.of(prepared), converted -> {});
+            }
+        }
+        return prepared;
     }
 
     /** As {@link tarn.api.store.DatabaseCatalog#append}. */

@@ -81,8 +81,18 @@ public final class LocalReplica {
         return databases.drops();
     }
 
+    /**
+     * A drop of a range waits for the changes that came before it, since they may have moved rows in or out. It is
+     * offered again with each status and change.
+     */
     public void applyDrops(List<DropRecord> drops) {
         for (DropRecord drop : drops) {
+            Map<Integer, Long> changes = HighWaterMarks.ofChanges(drop.frontier());
+            if (drop.range() != null
+                    && !changes.isEmpty()
+                    && missingRows(new ReplicatedTable(drop.dbms(), drop.table()), changes) > 0) {
+                continue;
+            }
             if (databases.applyDrop(drop) && drop.range() == null) {
                 droppedAtNanos.put(new ReplicatedTable(drop.dbms(), drop.table()), System.nanoTime());
             }
@@ -287,6 +297,10 @@ public final class LocalReplica {
         RowSegment segment = hasNoGap(table, member)
                 ? new SegmentReader(databases).next(table, member, after, since)
                 : RowSegment.at(table.table(), member, after);
+        if (segment.isChange()) {
+            return new ReplicationPayload(
+                    table.dbms(), databases.drops(table.dbms(), table.table()), false, List.of(segment));
+        }
         return payloadOf(table.dbms(), SegmentReader.isTrimmed(segment.write().receipts(), since), List.of(segment));
     }
 
