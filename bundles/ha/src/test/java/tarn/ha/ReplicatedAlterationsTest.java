@@ -8,6 +8,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.SchemaEditor;
 
@@ -46,6 +47,14 @@ class ReplicatedAlterationsTest {
         two.update(key -> key == 2, "a", value -> 7);
         two.update(key -> key == 1, "b", value -> 9);
         assertBothEndWith("{k=1, running=true}", "{k=2, running_text=7}", "{k=3, running=false}");
+    }
+
+    @Test
+    void oneStatementRenamesAColumnAndAddsAnotherOfItsName() {
+        one.alter((schema, stamp) ->
+                SchemaEditor.add(SchemaEditor.rename(schema, "a", "old", stamp), new Column("a", ColumnType.INT)));
+        one.update(key -> key == 1, "a", value -> 4);
+        assertBothEndWith("{a=4, b=1, k=1, old=1}", "{b=1, k=2, old=1}");
     }
 
     @Test

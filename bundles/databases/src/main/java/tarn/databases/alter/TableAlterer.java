@@ -108,7 +108,7 @@ public final class TableAlterer {
         }
     }
 
-    /** Where the rewrite is all that a statement does, its receipt is stored in the same transaction. */
+    /** A statement's new columns, settings and receipt go into the same transaction, so that a crash cannot part them. */
     private static void rewrite(DatabaseConnection connection, Schema stored, Write write, boolean alone) {
         ColumnRewrite planned = ColumnConverter.rewriteOf(
                 stored, write.schema(), (columns, sink) -> scan(connection, write.table(), columns, sink));
@@ -116,17 +116,28 @@ public final class TableAlterer {
                 .withProperties(planned.schema()
                         .properties()
                         .withTimeColumnSettingOf(write.schema().properties()));
-        boolean complete = alone
-                && write.edit().isEmpty()
-                && write.receipts().stream().allMatch(receipt -> RowChange.isChange(receipt) && receipt.rows() == 0)
-                && write.applyTo(altered).equals(altered);
+        Schema whole = write.applyTo(altered);
+        boolean complete = alone && onlyChangesSchema(write) && keepsRows(altered, whole);
         connection
                 .store()
                 .alter(
                         connection.database(),
                         write.table(),
-                        new ColumnRewrite(altered, planned.kept(), planned.inputs(), planned.compute()),
+                        new ColumnRewrite(
+                                complete ? whole : altered, planned.kept(), planned.inputs(), planned.compute()),
                         complete ? write.receipts() : List.of());
+    }
+
+    private static boolean onlyChangesSchema(Write write) {
+        return write.edit().isEmpty()
+                && !write.receipts().isEmpty()
+                && write.receipts().stream().allMatch(receipt -> RowChange.isChange(receipt) && receipt.rows() == 0);
+    }
+
+    /** A wider type converts values and a new key deletes rows, which the commit itself does. */
+    private static boolean keepsRows(Schema before, Schema after) {
+        return after.columns().containsAll(before.columns())
+                && after.properties().primaryKey().equals(before.properties().primaryKey());
     }
 
     private static void scan(DatabaseConnection connection, String table, List<Column> columns, BlockSink sink) {
