@@ -57,7 +57,7 @@ import tarn.databases.connection.ConnectionRegistry;
 import tarn.databases.connection.DatabaseConnection;
 import tarn.databases.connection.DropLog;
 import tarn.databases.health.LargeIntegerSearch;
-import tarn.databases.health.ReceiptUpgrader;
+import tarn.databases.receipt.ReceiptMaintenance;
 import tarn.databases.retention.RowExpiry;
 import tarn.databases.write.DropExecutor;
 import tarn.databases.write.HeldBatches;
@@ -79,7 +79,7 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
     private final HeldBatches heldBatches;
     private final WriteCommitter committer;
     private final LargeIntegerGuard largeIntegers;
-    private final ReceiptUpgrader upgrader;
+    private final ReceiptMaintenance receiptMaintenance;
     private final LargeIntegerSearch largeIntegerSearch;
     private final List<Command> commands;
 
@@ -119,13 +119,14 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
                         new ReceiptCommands(receipts).commands())
                 .flatMap(List::stream)
                 .toList();
-        upgrader = new ReceiptUpgrader(connections, switchboard);
+        receiptMaintenance = new ReceiptMaintenance(this, connections, switchboard);
+        receiptMaintenance.start();
         largeIntegerSearch = new LargeIntegerSearch(connections, topology, ledger, switchboard);
     }
 
     @Deactivate
     public void close() {
-        upgrader.close();
+        receiptMaintenance.close();
         largeIntegerSearch.close();
     }
 

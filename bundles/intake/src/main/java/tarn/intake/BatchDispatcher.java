@@ -122,7 +122,7 @@ final class BatchDispatcher {
                 batch.deduplicate(),
                 batch.bodyHash(),
                 table.hasEventTime()));
-        return new BatchCommitResult(result.duplicate(), result.copies());
+        return new BatchCommitResult(result.duplicate(), table.rowCount(), result.copies());
     }
 
     /**

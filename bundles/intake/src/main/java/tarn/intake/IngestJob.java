@@ -7,6 +7,7 @@ import tarn.api.command.Caller;
 import tarn.api.decode.InputOptions;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.RetryIdentity;
 import tarn.api.load.RowBatch;
 import tarn.intake.decode.BodyDecoder;
 import tarn.intake.decode.BodyReader;
@@ -62,7 +63,10 @@ record IngestJob(
                 request.key(),
                 Caller.OWNER,
                 input,
-                "");
+                "",
+                request.idempotencyKey().isEmpty()
+                        ? request.retry()
+                        : RetryIdentity.ofKey(identity.keyHash(request, target)));
     }
 
     /** @param text gives exactly the table's rows; null if nothing does */

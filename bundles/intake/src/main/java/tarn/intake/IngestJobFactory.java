@@ -96,7 +96,8 @@ final class IngestJobFactory {
                 sent.key(),
                 sent.sender(),
                 input,
-                sent.idempotencyKey());
+                sent.idempotencyKey(),
+                sent.retry());
         if (!input.values().isEmpty()) {
             ErrorFileName.of(request, request.table(), LONGEST_HASH, "").requireRoomForOptions();
         }

@@ -124,6 +124,7 @@ final class IngestPipeline {
         private final Map<TargetTable, TarnException> failedTables = new LinkedHashMap<>(0);
         private boolean anyStored;
         private boolean allDuplicates = true;
+        private long goneRows;
         private int copies;
 
         JobRun(IngestJob job, Set<String> storedTables) {
@@ -264,6 +265,7 @@ final class IngestPipeline {
 
         private void record(TableRows table, BatchCommitResult stored) {
             allDuplicates &= stored.duplicate();
+            goneRows += table.rowCount() - stored.remaining();
             copies = anyStored ? Math.min(copies, stored.copies()) : stored.copies();
             anyStored = true;
             if (!job.isPlain()) {
@@ -288,6 +290,7 @@ final class IngestPipeline {
                             job.shownHash(),
                             rows,
                             anyStored && allDuplicates,
+                            rows - goneRows,
                             rejected.count(),
                             rejected.firstReasons(),
                             copies,

@@ -74,7 +74,7 @@ public final class RecordingLoader implements BatchLoader {
             }
         }
         if (!hashes.add(table + batch.hash()) && batch.deduplicate()) {
-            return new BatchCommitResult(true, 0);
+            return new BatchCommitResult(true, batch.rowCount(), 0);
         }
         schemas.merge(table, batch.schema(), Schema::merge);
         List<Map<String, Object>> kept = rows.computeIfAbsent(table, name -> new ArrayList<>());
@@ -82,7 +82,7 @@ public final class RecordingLoader implements BatchLoader {
         batch.rows().forEach(block -> IntStream.range(0, block.rows()).forEach(row -> kept.add(row(block, row))));
         assertEquals(batch.rowCount(), kept.size() - earlier);
         batches.add(batch);
-        return new BatchCommitResult(false, 0);
+        return new BatchCommitResult(false, batch.rowCount(), 0);
     }
 
     private static Map<String, Object> row(Block block, int row) {

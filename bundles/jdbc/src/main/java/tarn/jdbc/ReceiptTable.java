@@ -3,17 +3,23 @@ package tarn.jdbc;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import tarn.api.command.Cancellation;
 import tarn.api.store.BatchId;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 import tarn.kit.receipt.ReceiptPager;
 
-/** The receipts of one database, in SQL that SQLite and PostgreSQL share. Every look-up goes by an index. */
+/**
+ * The receipts of one database, in SQL that SQLite and PostgreSQL share. Each is stored as a row, and later moves to the
+ * {@link ReceiptPackTable}. Every look-up goes by an index, and covers both.
+ */
 public final class ReceiptTable {
     private static final String TABLES = """
             CREATE TABLE tarn$identity (incarnation TEXT NOT NULL, dropped_sequence %1$s NOT NULL);
@@ -28,11 +34,9 @@ public final class ReceiptTable {
 
     private static final String SELECT = "SELECT * FROM tarn$receipt ";
 
-    /** Dropping a table can remove the newest receipt, whose sequence number must not be reused. */
-    private static final String LAST_SEQUENCE = """
-            SELECT max(n) FROM (
-                SELECT dropped_sequence AS n FROM tarn$identity UNION ALL SELECT max(sequence) FROM tarn$receipt) AS known
-            """;
+    /** Also gives a member's greatest packed batch id, which spares a commit a second statement. */
+    private static final String LAST_SEQUENCE_AND_PACKED = "SELECT (" + ReceiptIdentity.LAST_SEQUENCE
+            + "), (SELECT max(last_batch) FROM tarn$receipt_pack WHERE member = ?)";
 
     private static final String UPSERT = """
             INSERT INTO tarn$receipt VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -55,8 +59,6 @@ public final class ReceiptTable {
             WHERE id IS NOT NULL
             """;
 
-    private static final String IDENTITY = "identity";
-
     /** This entry holds no checksum, but the greatest sequence number whose receipt may still lack one. */
     private static final String UNCHECKED_UP_TO = "unchecked receipts";
 
@@ -74,13 +76,19 @@ public final class ReceiptTable {
         session.update(
                 "INSERT INTO tarn$identity VALUES (?, 0)", UUID.randomUUID().toString());
         ChecksumTable.create(session);
-        updateIdentityChecksum(session);
+        ReceiptIdentity.updateChecksum(session);
         ChecksumTable.put(session, UNCHECKED_UP_TO, 0);
+        createPacks(session, bigintType, bytesType);
+    }
+
+    /** Creates the tables of packed receipts, which earlier versions lack. */
+    public static void createPacks(SqlSession session, String bigintType, String bytesType) throws SQLException {
+        session.execute(ReceiptPackTable.TABLES.formatted(bigintType, bytesType));
     }
 
     /** Returns the last receipt's sequence number, or 0 for none. The write lock keeps them in commit order. */
     public static long store(SqlSession session, List<Receipt> receipts) throws SQLException {
-        long sequence = receipts.isEmpty() ? 0 : session.queryLong(LAST_SEQUENCE);
+        long sequence = receipts.isEmpty() ? 0 : prepareToStore(session, receipts);
         for (Receipt receipt : receipts) {
             sequence++;
             session.update(
@@ -100,24 +108,83 @@ public final class ReceiptTable {
         return sequence;
     }
 
+    /** Takes the receipts' earlier versions out of the packs, and returns the last sequence number. */
+    private static long prepareToStore(SqlSession session, List<Receipt> receipts) throws SQLException {
+        if (!session.hasReceiptPacks()) {
+            return session.queryLong(ReceiptIdentity.LAST_SEQUENCE);
+        }
+        long sequence = 0;
+        for (List<Receipt> group : receipts.stream()
+                .collect(Collectors.groupingBy(
+                        receipt -> List.of(receipt.table(), receipt.batch().member())))
+                .values()) {
+            long[] last = session.queryFirst(
+                            LAST_SEQUENCE_AND_PACKED,
+                            row -> new long[] {row.getLong(1), row.getLong(2)},
+                            group.get(0).batch().member())
+                    .orElseThrow();
+            sequence = last[0];
+            List<Receipt> older = group.stream()
+                    .filter(receipt -> receipt.batch().id() <= last[1])
+                    .toList();
+            if (!older.isEmpty()) {
+                new ReceiptPackTable(session).remove(older, (packed, given) -> true);
+            }
+        }
+        return sequence;
+    }
+
     public static void dropTable(SqlSession session, String table) throws SQLException {
-        keepLastSequence(session);
+        ReceiptIdentity.keepLastSequence(session);
         session.update("DELETE FROM tarn$receipt WHERE table_name = ?", table);
+        if (session.hasReceiptPacks()) {
+            new ReceiptPackTable(session).dropTable(table);
+        }
     }
 
     public void replace(List<BatchId> removed, List<Receipt> stored) {
         database.commit(session -> {
-            keepLastSequence(session);
+            ReceiptIdentity.keepLastSequence(session);
+            ReceiptPackTable packs = new ReceiptPackTable(session);
             for (BatchId batch : removed) {
                 session.update("DELETE FROM tarn$receipt WHERE member = ? AND batch = ?", batch.member(), batch.id());
+                Optional<Receipt> packed = mayBePacked(session, batch.member()) ? packs.find(batch) : Optional.empty();
+                if (packed.isPresent()) {
+                    packs.remove(List.of(packed.get()), Receipt::equals);
+                }
             }
             store(session, stored);
         });
     }
 
-    private static void keepLastSequence(SqlSession session) throws SQLException {
-        session.update("UPDATE tarn$identity SET dropped_sequence = ?", session.queryLong(LAST_SEQUENCE));
-        updateIdentityChecksum(session);
+    void removeUnchanged(List<Receipt> receipts) {
+        if (receipts.isEmpty()) {
+            return;
+        }
+        database.commit(session -> {
+            ReceiptIdentity.keepLastSequence(session);
+            session.updateAll(
+                    "DELETE FROM tarn$receipt WHERE member = ? AND batch = ? AND last_row_id = ?",
+                    receipts.stream()
+                            .map(each -> new Object[] {
+                                each.batch().member(), each.batch().id(), each.lastRowId()
+                            })
+                            .toList());
+            if (session.hasReceiptPacks()) {
+                new ReceiptPackTable(session)
+                        .remove(receipts, (packed, given) -> packed.lastRowId() == given.lastRowId());
+            }
+            ReceiptPacker.freePages(session);
+        });
+    }
+
+    /** Packs some of a member's receipts for a table, and returns whether more are waiting. */
+    public boolean pack(String table, int member) {
+        return ReceiptPacker.pack(database, table, member);
+    }
+
+    void awaitCommits() {
+        database.withWriteLock(() -> true);
     }
 
     /**
@@ -133,7 +200,7 @@ public final class ReceiptTable {
         database.commit(session -> {
             if (!ChecksumTable.exists(session)) {
                 ChecksumTable.create(session);
-                updateIdentityChecksum(session);
+                ReceiptIdentity.updateChecksum(session);
                 first.run(session);
             }
             // Newest first, since those decide the high-water marks.
@@ -163,47 +230,87 @@ public final class ReceiptTable {
     }
 
     public String incarnation() {
-        return database.read(session -> {
-            DatabaseIdentity identity = DatabaseIdentity.read(session);
-            if (ChecksumTable.readAll(session).getOrDefault(IDENTITY, identity.checksum()) != identity.checksum()) {
-                throw ChecksumTable.mismatch("its identity");
-            }
-            return identity.incarnation();
-        });
+        return inSnapshot(ReceiptIdentity::checkedIncarnation);
     }
 
     public Optional<Receipt> find(BatchId batch) {
-        return select("WHERE member = ? AND batch = ?", batch.member(), batch.id()).stream()
-                .findFirst();
+        return inSnapshot(session -> {
+            List<Receipt.Change> found = select(session, "WHERE member = ? AND batch = ?", batch.member(), batch.id());
+            return found.isEmpty() && mayBePacked(session, batch.member())
+                    ? new ReceiptPackTable(session).find(batch)
+                    : found.stream().findFirst().map(Receipt.Change::receipt);
+        });
     }
 
     public List<Receipt> withHash(String table, String hash) {
-        // Streamed batches have no hash and stay out of that index, which saves each of their commits a page.
-        return hash.equals("0")
-                ? select("WHERE table_name = ? AND hash = '0' ORDER BY sequence", table)
-                : select("WHERE table_name = ? AND hash = ? AND hash <> '0'", table, hash);
+        boolean none = hash.equals("0");
+        if (!none
+                && database.read(session -> session.hasReceiptPacks()
+                        && new ReceiptHashIndex(session, table).find(hash).isNowhere())) {
+            return List.of();
+        }
+        return receiptsOf(inSnapshot(session -> {
+            // Streamed batches have no hash and stay out of that index, which saves each of their commits a page.
+            List<Receipt.Change> found = none
+                    ? select(session, "WHERE table_name = ? AND hash = '0'", table)
+                    : select(session, "WHERE table_name = ? AND hash = ? AND hash <> '0'", table, hash);
+            if (session.hasReceiptPacks()) {
+                found.addAll(new ReceiptPackTable(session).withHash(table, hash));
+            }
+            found.sort(Comparator.comparingLong(Receipt.Change::sequence));
+            return found;
+        }));
     }
 
     public List<Receipt> after(String table, int member, long rowId, int limit) {
-        return select(
-                "WHERE table_name = ? AND member = ? AND last_row_id > ? ORDER BY last_row_id LIMIT ?",
-                table,
-                member,
-                rowId,
-                limit);
+        return receiptsOf(inSnapshot(session -> {
+            List<Receipt.Change> page = select(
+                    session,
+                    "WHERE table_name = ? AND member = ? AND last_row_id > ? ORDER BY last_row_id LIMIT ?",
+                    table,
+                    member,
+                    rowId,
+                    limit);
+            return mayBePacked(session, member)
+                    ? new ReceiptPackTable(session).after(page, table, member, rowId, limit)
+                    : page;
+        }));
     }
 
     public List<Receipt> before(int member, long batchId, int limit) {
-        return select("WHERE member = ? AND batch < ? ORDER BY batch DESC LIMIT ?", member, batchId, limit);
+        return receiptsOf(inSnapshot(session -> {
+            List<Receipt.Change> page = select(
+                    session, "WHERE member = ? AND batch < ? ORDER BY batch DESC LIMIT ?", member, batchId, limit);
+            return mayBePacked(session, member)
+                    ? new ReceiptPackTable(session).before(page, member, batchId, limit)
+                    : page;
+        }));
     }
 
     public List<Receipt.Change> changes(long afterSequence, int limit) {
-        return database.read(session -> session.queryList(
-                SELECT + "WHERE sequence > ? ORDER BY sequence LIMIT ?", ReceiptRowCodec::read, afterSequence, limit));
+        return inSnapshot(session -> {
+            List<Receipt.Change> page = selectChanges(session, afterSequence, limit);
+            return session.hasReceiptPacks() ? new ReceiptPackTable(session).changes(page, afterSequence, limit) : page;
+        });
+    }
+
+    /** Like {@link #changes}, without the packed receipts. A salvage reads these apart from the packs. */
+    public List<Receipt.Change> unpackedChanges(long afterSequence, int limit) {
+        return database.read(session -> selectChanges(session, afterSequence, limit));
+    }
+
+    /** The receipts of the packs that follow an id, each with its pack's id in place of a sequence number. */
+    public List<Receipt.Change> inPacksAfter(long packId, int packs) {
+        return inSnapshot(session ->
+                session.hasReceiptPacks() ? new ReceiptPackTable(session).inPacksAfter(packId, packs) : List.of());
+    }
+
+    public Optional<Receipt.Totals> totals(String table, int member, long afterRowId, long fromMicros, long toMicros) {
+        return inSnapshot(new ReceiptSummation(table, member, afterRowId, fromMicros, toMicros)::run);
     }
 
     public long lastSequence() {
-        return database.read(session -> session.queryLong(LAST_SEQUENCE));
+        return database.read(session -> session.queryLong(ReceiptIdentity.LAST_SEQUENCE));
     }
 
     public long lastBatchId(int member) {
@@ -236,28 +343,34 @@ public final class ReceiptTable {
     public void verify(Cancellation cancellation) {
         incarnation();
         // Reading a receipt checks it.
-        ReceiptPager.inCommitOrder(this::changes, cancellation).forEach(change -> {});
+        ReceiptPager.inCommitOrder(this::unpackedChanges, cancellation).forEach(change -> {});
+        inSnapshot(session -> {
+            if (session.hasReceiptPacks()) {
+                new ReceiptPackTable(session).verify(cancellation);
+            }
+            return session;
+        });
     }
 
-    private List<Receipt> select(String clauses, Object... arguments) {
-        return database.read(session -> session.queryList(
-                SELECT + clauses, row -> ReceiptRowCodec.read(row).receipt(), arguments));
+    /** A receipt that is moving to a pack or out of one is then seen exactly once. */
+    private <T> T inSnapshot(SqlDatabase.SqlRead<T> queries) {
+        return database.read(session -> session.inSnapshot(queries));
     }
 
-    private static void updateIdentityChecksum(SqlSession session) throws SQLException {
-        ChecksumTable.put(session, IDENTITY, DatabaseIdentity.read(session).checksum());
+    private static boolean mayBePacked(SqlSession session, int member) throws SQLException {
+        return !HighWaterMarks.countsChanges(member) && session.hasReceiptPacks();
     }
 
-    private record DatabaseIdentity(String incarnation, long droppedSequence) {
-        static DatabaseIdentity read(SqlSession session) throws SQLException {
-            return session.queryFirst(
-                            "SELECT incarnation, dropped_sequence FROM tarn$identity",
-                            row -> new DatabaseIdentity(String.valueOf(row.getString(1)), row.getLong(2)))
-                    .orElseThrow(() -> ChecksumTable.mismatch("its identity"));
-        }
+    private static List<Receipt.Change> selectChanges(SqlSession session, long after, int limit) throws SQLException {
+        return select(session, "WHERE sequence > ? ORDER BY sequence LIMIT ?", after, limit);
+    }
 
-        long checksum() {
-            return ChecksumTable.compute(incarnation + " " + droppedSequence);
-        }
+    private static List<Receipt.Change> select(SqlSession session, String clauses, Object... arguments)
+            throws SQLException {
+        return session.queryList(SELECT + clauses, ReceiptRowCodec::read, arguments);
+    }
+
+    private static List<Receipt> receiptsOf(List<Receipt.Change> changes) {
+        return changes.stream().map(Receipt.Change::receipt).toList();
     }
 }

@@ -23,6 +23,27 @@ public abstract class ReceiptTableStore implements Store {
     }
 
     @Override
+    public final boolean packReceipts(Database database, String table, int member) {
+        return receipts(database).pack(table, member);
+    }
+
+    @Override
+    public final void removeReceipts(Database database, List<Receipt> receipts) {
+        receipts(database).removeUnchanged(receipts);
+    }
+
+    @Override
+    public final void awaitCommits(Database database) {
+        receipts(database).awaitCommits();
+    }
+
+    @Override
+    public final Optional<Receipt.Totals> receiptTotals(
+            Database database, String table, int member, long afterRowId, long fromMicros, long toMicros) {
+        return receipts(database).totals(table, member, afterRowId, fromMicros, toMicros);
+    }
+
+    @Override
     public final Optional<Receipt> receipt(Database database, BatchId batch) {
         return receipts(database).find(batch);
     }

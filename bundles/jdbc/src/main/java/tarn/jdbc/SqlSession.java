@@ -10,11 +10,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConnection;
 
 /** A connection and its prepared statements, used by one thread at a time. */
 public final class SqlSession {
     private final Connection connection;
     private final Map<String, PreparedStatement> statementCache = new HashMap<>();
+    private @Nullable Boolean hasReceiptPacks;
 
     public SqlSession(Connection connection) {
         this.connection = connection;
@@ -42,6 +45,52 @@ public final class SqlSession {
         PreparedStatement statement = bind(sql, arguments);
         statement.executeUpdate();
         statement.clearParameters();
+    }
+
+    /** Runs a statement once for each list of arguments, in one exchange with a server. */
+    void updateAll(String sql, List<Object[]> arguments) throws SQLException {
+        PreparedStatement statement = null;
+        for (Object[] each : arguments) {
+            statement = bind(sql, each);
+            statement.addBatch();
+        }
+        if (statement != null) {
+            statement.executeBatch();
+        }
+    }
+
+    /** Runs queries that all see the same commits. */
+    <T> T inSnapshot(SqlDatabase.SqlRead<T> queries) throws SQLException {
+        if (!isSqlite()) {
+            // A server's connection is thrown away after a failure, so it needs no rollback.
+            update("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+            T result = queries.run(this);
+            update("COMMIT");
+            return result;
+        }
+        update("SAVEPOINT snapshot");
+        try {
+            return queries.run(this);
+        } finally {
+            try {
+                update("RELEASE snapshot");
+            } catch (SQLException alreadyOver) {
+                // SQLite ends the transaction by itself after some failures.
+                clearStatementCache();
+            }
+        }
+    }
+
+    boolean isSqlite() {
+        return connection instanceof SQLiteConnection;
+    }
+
+    /** False only for an SQLite file of an earlier version that could not be upgraded when it was opened. */
+    boolean hasReceiptPacks() throws SQLException {
+        if (hasReceiptPacks == null) {
+            hasReceiptPacks = !isSqlite() || ReceiptPackTable.isInSqliteFile(this);
+        }
+        return hasReceiptPacks;
     }
 
     public <T> List<T> queryList(String sql, ResultRowMapper<T> reader, Object... arguments) throws SQLException {

@@ -55,6 +55,24 @@ public record SqliteFileFormat(String layout, int applicationId, int version, St
             session.execute("PRAGMA application_id = " + applicationId);
             session.execute("PRAGMA user_version = " + version);
             session.execute("COMMIT");
+        } else if (!ReceiptPackTable.isInSqliteFile(session)) {
+            addReceiptPacks(session);
+        }
+    }
+
+    /** On a full disk the file stays as it is, and its receipts are packed after a later start. */
+    private void addReceiptPacks(SqlSession session) {
+        try {
+            session.execute("BEGIN IMMEDIATE");
+            ReceiptTable.createPacks(session, "INTEGER", "BLOB");
+            session.execute("PRAGMA user_version = " + version);
+            session.execute("COMMIT");
+        } catch (SQLException deferred) {
+            try {
+                session.execute("ROLLBACK");
+            } catch (SQLException alreadyOver) {
+                // After a failed write, SQLite has rolled back by itself.
+            }
         }
     }
 

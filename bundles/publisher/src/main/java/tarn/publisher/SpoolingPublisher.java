@@ -94,7 +94,7 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
         distribution = new DistributionRules(settings);
         statistics = new PublisherStatistics(switchboard, errorLog);
         Duration linger = Duration.ofMillis(launch.number("publisher.linger.millis", 500));
-        long maxRememberedFiles = launch.number("publisher.remembered.files", Long.MAX_VALUE);
+        long maxRememberedFiles = launch.number("publisher.remembered.files", 1_000_000);
         Path directory = Files.createDirectories(
                 home.directory(WorkDirectory.DISTRIBUTION).resolve("spool"));
         audit = new SpoolAudit(home, errorLog);

@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -27,6 +28,7 @@ import org.sqlite.SQLiteDataSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Cluster;
+import tarn.api.load.RetryIdentity;
 import tarn.api.net.Address;
 import tarn.publisher.FakeOperators.LoadedBatch;
 import tarn.publisher.FakeOperators.OperatorBehaviour;
@@ -57,6 +59,22 @@ class SpoolingPublisherTest {
         assertEquals(Set.of(row(0), row(2), row(4), row(6), row(8)), Set.copyOf(fixture.operators.bodiesAt("north")));
         assertEquals(5, fixture.operators.bodiesAt("south").size());
         assertEquals("Asia/Tokyo", fixture.operators.loads().get(0).headers().get("zone"));
+    }
+
+    @Test
+    void aBatchNamesItsSpoolAndTheOldestBatchThatMayStillCome() {
+        fixture.run("set data distribution where dbms = * and table = * and dest = " + south);
+        fixture.put(row(1));
+        fixture.awaitSpooled(0);
+        fixture.restart();
+        fixture.put(row(2));
+        fixture.awaitSpooled(0);
+        List<RetryIdentity> sent = fixture.operators.loads().stream()
+                .map(batch -> RetryIdentity.parse(
+                        Objects.requireNonNull(batch.headers().get(RetryIdentity.HEADER))))
+                .toList();
+        String spool = sent.get(0).publisher();
+        assertEquals(List.of(new RetryIdentity("", spool, 1, 1), new RetryIdentity("", spool, 2, 2)), sent);
     }
 
     @Test

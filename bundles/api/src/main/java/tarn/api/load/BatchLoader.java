@@ -26,5 +26,5 @@ public interface BatchLoader {
     BatchCommitResult load(RowBatch batch);
 
     /** See {@link LoadResult}. */
-    record BatchCommitResult(boolean duplicate, int copies) {}
+    record BatchCommitResult(boolean duplicate, long remaining, int copies) {}
 }

@@ -28,7 +28,8 @@ public record IngestRequest(
         @Nullable String key,
         Caller sender,
         InputOptions input,
-        String idempotencyKey) {
+        String idempotencyKey,
+        RetryIdentity retry) {
     /** The source or the instructions of a request that has none, and the hash of streamed rows. */
     public static final String NONE = "0";
 
@@ -45,7 +46,18 @@ public record IngestRequest(
             ZoneId zone,
             @Nullable String key,
             Caller sender) {
-        this(dbms, table, streaming, source, instructions, zone, key, sender, InputOptions.JSON, "");
+        this(
+                dbms,
+                table,
+                streaming,
+                source,
+                instructions,
+                zone,
+                key,
+                sender,
+                InputOptions.JSON,
+                "",
+                RetryIdentity.NONE);
     }
 
     /** A load that the node itself starts, such as a watched file's. */
@@ -62,16 +74,21 @@ public record IngestRequest(
 
     public IngestRequest sentBy(Caller caller) {
         return new IngestRequest(
-                dbms, table, streaming, source, instructions, zone, key, caller, input, idempotencyKey);
+                dbms, table, streaming, source, instructions, zone, key, caller, input, idempotencyKey, retry);
     }
 
     public IngestRequest withInput(InputOptions other) {
         return new IngestRequest(
-                dbms, table, streaming, source, instructions, zone, key, sender, other, idempotencyKey);
+                dbms, table, streaming, source, instructions, zone, key, sender, other, idempotencyKey, retry);
     }
 
     public IngestRequest withIdempotencyKey(String other) {
-        return new IngestRequest(dbms, table, streaming, source, instructions, zone, key, sender, input, other);
+        return new IngestRequest(dbms, table, streaming, source, instructions, zone, key, sender, input, other, retry);
+    }
+
+    public IngestRequest withRetry(RetryIdentity other) {
+        return new IngestRequest(
+                dbms, table, streaming, source, instructions, zone, key, sender, input, idempotencyKey, other);
     }
 
     /** The failure of a request whose idempotency key a table has already seen with other bytes. */

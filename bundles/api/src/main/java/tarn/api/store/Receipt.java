@@ -36,6 +36,9 @@ public record Receipt(
     /** A note on a batch that grew in a streaming buffer: the bytes of JSON in it. */
     public static final String STREAMED = "streamed";
 
+    /** A note beside {@link #STREAMED}: the {@code row_id} before the batch's first row. */
+    public static final String AFTER = "after";
+
     /** A note on a batch whose rows were deleted because another member had loaded the same file: that batch. */
     public static final String SAME_AS = "same_as";
 
@@ -47,6 +50,12 @@ public record Receipt(
      * the batch has that counter.
      */
     public static final String COUNTER = "counter";
+
+    /**
+     * A note on a batch that counts {@link #ONCE}, in a table that has lost rows: the high-water marks of the other
+     * members when it was loaded. It is empty if there were none.
+     */
+    public static final String SEEN = "seen";
 
     /** The source of a {@linkplain #standIn stand-in}. */
     public static final String STAND_IN = "stand-in";
@@ -103,6 +112,18 @@ public record Receipt(
         return with(rowsLeft, updated);
     }
 
+    /** Whether this batch was loaded in knowledge of an earlier copy of its file, which therefore had no rows left. */
+    public boolean supersedes(Receipt copy) {
+        String seen = notes.get(SEEN);
+        if (seen == null) {
+            return false;
+        }
+        if (copy.batch.member() == batch.member()) {
+            return copy.lastRowId < lastRowId;
+        }
+        return !seen.isEmpty() && copy.lastRowId <= HighWaterMarks.parse(seen).getOrDefault(copy.batch.member(), 0L);
+    }
+
     /** How many rows the batch was stored with, counting those since deleted as another's duplicates. */
     public long rowsLoaded() {
         return notes.containsKey(LOADED) ? number(LOADED) : rows;
@@ -110,6 +131,24 @@ public record Receipt(
 
     public Receipt with(long newRows, Map<String, String> newNotes) {
         return new Receipt(batch, table, source, hash, instructions, fileTimeMicros, newRows, lastRowId, newNotes);
+    }
+
+    /** The sums and ranges of one or more receipts. */
+    public record Totals(long batches, long rows, long firstId, long lastId, long firstMicros, long lastMicros) {
+        public static Totals of(Receipt receipt) {
+            long id = receipt.batch.id();
+            return new Totals(1, receipt.rows, id, id, receipt.fileTimeMicros, receipt.fileTimeMicros);
+        }
+
+        public Totals plus(Totals other) {
+            return new Totals(
+                    batches + other.batches,
+                    rows + other.rows,
+                    Math.min(firstId, other.firstId),
+                    Math.max(lastId, other.lastId),
+                    Math.min(firstMicros, other.firstMicros),
+                    Math.max(lastMicros, other.lastMicros));
+        }
     }
 
     /** A receipt and its place in one database's order of changes, which starts at 1 and never repeats. */

@@ -1,6 +1,7 @@
 package tarn.api.store;
 
 import java.util.List;
+import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
@@ -24,6 +25,24 @@ public interface Store extends Storage<Database> {
     default boolean addChecksums(Database database) {
         return false;
     }
+
+    /** Stores some of a member's receipts for a table more compactly, and returns whether to call again. */
+    default boolean packReceipts(Database database, String table, int member) {
+        return false;
+    }
+
+    /** Removes receipts of one member and table, except those whose batches have grown since they were read. */
+    void removeReceipts(Database database, List<Receipt> receipts);
+
+    /** Returns once scans see the rows of every receipt that could be read before the call. */
+    void awaitCommits(Database database);
+
+    /**
+     * Sums up a member's receipts for a table that are past a row and whose times lie in a range, both ends included.
+     * Empty if there are none.
+     */
+    Optional<Receipt.Totals> receiptTotals(
+            Database database, String table, int member, long afterRowId, long fromMicros, long toMicros);
 
     /** A member's receipts whose batch ids are below {@code batchId}, greatest first. Found by index. */
     List<Receipt> receiptsBefore(Database database, int member, long batchId, int limit);

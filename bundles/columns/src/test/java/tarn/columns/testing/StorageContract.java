@@ -99,6 +99,12 @@ public abstract class StorageContract {
     }
 
     @Test
+    public void packedReceiptsAreFoundAsBefore() {
+        write(numbers("a", 0, 1), numbers("b", 0, 1));
+        new PackedReceiptModel(store(), database()).run();
+    }
+
+    @Test
     public void aTableThatDoesNotExistHasNoRows() {
         assertEquals(List.of(), values("none", NUMBER));
         assertEquals(Optional.empty(), store().schema(database(), "none"));

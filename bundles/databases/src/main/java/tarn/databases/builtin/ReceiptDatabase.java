@@ -61,6 +61,12 @@ public final class ReceiptDatabase extends BuiltInDatabase {
             Predicate<Receipt> filter,
             long limit) {}
 
+    /** Takes the totals of one member's receipts for a table. */
+    @FunctionalInterface
+    public interface TotalsReader {
+        void accept(String dbms, String table, Receipt.Totals totals);
+    }
+
     public ReceiptDatabase(ConnectionRegistry connections, DropLog drops, NetworkTopology topology) {
         this.connections = connections;
         this.drops = drops;
@@ -153,6 +159,33 @@ public final class ReceiptDatabase extends BuiltInDatabase {
                 reader);
     }
 
+    /** Sums up some members' receipts in a range of times, by database and table, without reading each. */
+    public void sumUp(
+            List<Integer> members,
+            Predicate<String> wantsDbms,
+            Optional<String> onlyTable,
+            long from,
+            long to,
+            TotalsReader reader) {
+        for (DatabaseConnection connection : connections.all()) {
+            String dbms = connection.name();
+            if (!wantsDbms.test(dbms)) {
+                continue;
+            }
+            for (String table : List.copyOf(connection.store().tables(connection.database()))) {
+                for (int member : connection.lastRowIds(table).keySet()) {
+                    if (members.contains(member) && onlyTable.orElse(table).equals(table)) {
+                        long dropped = drops.frontier(dbms, table).getOrDefault(member, 0L);
+                        connection
+                                .store()
+                                .receiptTotals(connection.database(), table, member, dropped, from, to)
+                                .ifPresent(totals -> reader.accept(dbms, table, totals));
+                    }
+                }
+            }
+        }
+    }
+
     /**
      * Passes receipts to the reader until it returns false. Receipts of dropped tables are skipped.
      *
@@ -203,6 +236,8 @@ public final class ReceiptDatabase extends BuiltInDatabase {
         long start = store.lastSequence(connection.database());
         return ReceiptPager.inCommitOrder(
                         (sequence, limit) -> store.changes(connection.database(), sequence, limit), cancellation)
+                .filter(change ->
+                        !HighWaterMarks.countsChanges(change.receipt().batch().member()))
                 .filter(change ->
                         !isRepeatedStreamingBatch(change.receipt(), lastStreamingBatches) || change.sequence() <= start)
                 .map(Receipt.Change::receipt);

@@ -6,7 +6,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
@@ -37,7 +36,9 @@ public record ReceiptCommands(ReceiptDatabase receipts) {
 
     private record DatabaseReceipt(String dbms, Receipt receipt) {}
 
-    private record ReceiptTotals(LongSummaryStatistics times, LongSummaryStatistics ids, LongSummaryStatistics rows) {}
+    /** The options that choose receipts. */
+    private record ReceiptFilter(
+            List<Integer> members, Optional<String> dbms, Optional<String> table, long fromMicros, long toMicros) {}
 
     public List<Command> commands() {
         return List.of(
@@ -118,34 +119,43 @@ public record ReceiptCommands(ReceiptDatabase receipts) {
 
     private Reply summary(Invocation call) {
         Options options = Options.of(call, "table", "dbms", "hash", "start_date", "end_date", "format");
-        Map<String, ReceiptTotals> byTable = new TreeMap<>();
-        findReceipts(call, options, receipt -> true, ReceiptDatabase.NO_LIMIT, entry -> {
-            ReceiptTotals totals = byTable.computeIfAbsent(
-                    entry.dbms() + "." + entry.receipt().table(),
-                    name -> new ReceiptTotals(
-                            new LongSummaryStatistics(), new LongSummaryStatistics(), new LongSummaryStatistics()));
-            totals.times().accept(entry.receipt().fileTimeMicros());
-            totals.ids().accept(entry.receipt().batch().id());
-            totals.rows().accept(entry.receipt().rows());
-        });
+        Map<String, Receipt.Totals> byTable = new TreeMap<>();
+        ReceiptDatabase.TotalsReader sum =
+                (dbms, table, totals) -> byTable.merge(dbms + "." + table, totals, Receipt.Totals::plus);
+        if (options.find("hash").isPresent()) {
+            findReceipts(
+                    call,
+                    options,
+                    receipt -> true,
+                    ReceiptDatabase.NO_LIMIT,
+                    entry -> sum.accept(entry.dbms(), entry.receipt().table(), Receipt.Totals.of(entry.receipt())));
+        } else {
+            ReceiptFilter wanted = filterOf(call, options);
+            receipts.sumUp(
+                    wanted.members(),
+                    dbms -> call.caller().sees(dbms)
+                            && wanted.dbms().orElse(dbms).equals(dbms),
+                    wanted.table(),
+                    wanted.fromMicros(),
+                    wanted.toMicros(),
+                    sum);
+        }
         Timestamps timestamps = new Timestamps(ZoneId.systemDefault());
         Map<String, Object> json = new TreeMap<>();
         List<List<Object>> rows = new ArrayList<>();
         byTable.forEach((name, totals) -> {
-            long files = totals.rows().getCount();
-            json.put(
-                    name,
-                    new TreeMap<>(Map.of("files", files, "rows", totals.rows().getSum())));
+            long files = totals.batches();
+            json.put(name, new TreeMap<>(Map.of("files", files, "rows", totals.rows())));
             String[] names = name.split("\\.", 2);
             rows.add(List.of(
                     names[0],
                     names[1],
-                    timestamps.format(totals.times().getMin()),
-                    totals.ids().getMin(),
-                    timestamps.format(totals.times().getMax()),
-                    totals.ids().getMax(),
+                    timestamps.format(totals.firstMicros()),
+                    totals.firstId(),
+                    timestamps.format(totals.lastMicros()),
+                    totals.lastId(),
                     files,
-                    totals.rows().getSum()));
+                    totals.rows()));
         });
         return options.json()
                 ? new Reply.Json(json)
@@ -157,25 +167,32 @@ public record ReceiptCommands(ReceiptDatabase receipts) {
      * The option {@code table} names a receipt table such as {@code tsd_info}, {@code *} for all of those, or a user's
      * table.
      */
+    private ReceiptFilter filterOf(Invocation call, Options options) {
+        boolean allMembers = options.find("table").filter("*"::equals).isPresent();
+        Optional<String> tsd = tsdTable(options);
+        return new ReceiptFilter(
+                receipts.membersOf(allMembers ? Optional.empty() : Optional.of(tsd.orElse(ReceiptDatabase.OWN_TABLE))),
+                IdentifierRules.databaseFilter(options, call.caller()),
+                tsd.isPresent() ? Optional.empty() : IdentifierRules.tableFilter(options),
+                options.find("start_date").map(TimeOptionParser::parse).orElse(Long.MIN_VALUE),
+                options.find("end_date").map(TimeOptionParser::parse).orElse(Long.MAX_VALUE));
+    }
+
     private void findReceipts(
             Invocation call,
             Options options,
             Predicate<Receipt> filter,
             long newest,
             Consumer<DatabaseReceipt> reader) {
-        boolean allMembers = options.find("table").filter("*"::equals).isPresent();
-        Optional<String> tsd = tsdTable(options);
-        Optional<String> table = tsd.isPresent() ? Optional.empty() : IdentifierRules.tableFilter(options);
-
-        long from = options.find("start_date").map(TimeOptionParser::parse).orElse(Long.MIN_VALUE);
-        long to = options.find("end_date").map(TimeOptionParser::parse).orElse(Long.MAX_VALUE);
+        ReceiptFilter wanted = filterOf(call, options);
         ReceiptDatabase.ReceiptSearch search = new ReceiptDatabase.ReceiptSearch(
-                receipts.membersOf(allMembers ? Optional.empty() : Optional.of(tsd.orElse(ReceiptDatabase.OWN_TABLE))),
-                IdentifierRules.databaseFilter(options, call.caller()),
+                wanted.members(),
+                wanted.dbms(),
                 options.find("hash").map(hash -> hash.toLowerCase(Locale.ROOT)),
-                filter.and(receipt -> table.map(receipt.table()::equals).orElse(true)
-                        && receipt.fileTimeMicros() >= from
-                        && receipt.fileTimeMicros() <= to),
+                filter.and(
+                        receipt -> wanted.table().map(receipt.table()::equals).orElse(true)
+                                && receipt.fileTimeMicros() >= wanted.fromMicros()
+                                && receipt.fileTimeMicros() <= wanted.toMicros()),
                 newest);
         receipts.find(search, call.request().cancellation(), (dbms, receipt) -> {
             if (call.caller().sees(dbms)) {

@@ -1,4 +1,4 @@
-/** Background work that reports and repairs damage, checks that stores respond, and adds checksums to old receipts. */
+/** Background work that reports and repairs damage, and checks that stores respond. */
 @NullMarked
 package tarn.databases.health;
 

@@ -18,10 +18,11 @@ import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
 import tarn.kit.receipt.RejectedPositions;
+import tarn.kit.receipt.RemainingRows;
 
 /**
  * Deletes the extra copies of a file that several members loaded. Every member picks the same copy to keep, without
- * coordination.
+ * coordination. A copy whose rows were dropped or deleted is never the one.
  */
 final class DuplicateBatchResolver {
     /** Exceeds the number of receipts in all the transactions that a crash can leave unchecked. */
@@ -107,10 +108,11 @@ final class DuplicateBatchResolver {
                         .isPresent()) {
             return;
         }
-        List<Receipt> copies = databases.receiptsWithHash(file.dbms(), file.table(), file.hash()).stream()
+        List<Receipt> all = databases.receiptsWithHash(file.dbms(), file.table(), file.hash()).stream()
                 .filter(receipt -> receipt.notes().containsKey(Receipt.ONCE))
                 .sorted(WINNER_FIRST)
                 .toList();
+        List<Receipt> copies = all.size() < 2 ? all : withoutGoneCopies(file, all);
         if (copies.size() < 2) {
             return;
         }
@@ -121,6 +123,24 @@ final class DuplicateBatchResolver {
             deleteDuplicateRows(file.dbms(), loser, winner.batch(), rejected, missingFromEarlier);
             missingFromEarlier.and(rejected);
         }
+    }
+
+    /** A copy is gone if it has no rows, or if the file was loaded again by a member that found it so. */
+    private List<Receipt> withoutGoneCopies(LoadedFileKey file, List<Receipt> all) {
+        RemainingRows rows = new RemainingRows(databases, file.dbms(), file.table());
+        List<Receipt> copies = new ArrayList<>();
+        for (Receipt copy : all) {
+            if (rows.of(copy) == 0) {
+                continue;
+            }
+            if (all.stream().anyMatch(later -> later.supersedes(copy))) {
+                // The reloaded file has arrived before the drop or the delete that made room for it.
+                databases.delete(file.dbms(), file.table(), HighWaterMarks.rowsOf(copy.batch()), List.of());
+            } else {
+                copies.add(copy);
+            }
+        }
+        return copies;
     }
 
     /**

@@ -12,6 +12,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Exchange;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.RetryIdentity;
 import tarn.influx.decode.LineProtocolDecoder;
 import tarn.influx.decode.TimePrecision;
 import tarn.kit.command.SpellingSuggester;
@@ -54,7 +55,8 @@ record WriteParameters(IngestRequest request, WriteConsistency consistency) {
                 null,
                 exchange.caller(),
                 inputOptions(exchange, api),
-                exchange.header(IngestRequest.IDEMPOTENCY_KEY).orElse(""));
+                exchange.header(IngestRequest.IDEMPOTENCY_KEY).orElse(""),
+                RetryIdentity.NONE);
         return new WriteParameters(
                 request,
                 exchange.parameter(CONSISTENCY).map(WriteConsistency::named).orElse(WriteConsistency.ONE));

@@ -22,6 +22,7 @@ import tarn.api.ledger.NetworkTopology;
 import tarn.api.load.BatchForwarder;
 import tarn.api.load.BatchLoader;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.RetryIdentity;
 import tarn.api.load.RowIntake;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.load.InputOptionsCodec;
@@ -96,6 +97,10 @@ public final class PublisherEndpoint implements Endpoint {
                         exchange.header("instructions").orElse(IngestRequest.NONE),
                         ZoneId.of(exchange.header("zone").orElse("UTC")),
                         key)
+                // A publisher of an earlier release does not tell a retry from a repeat, so each is taken for a retry.
+                .withRetry(exchange.header(RetryIdentity.HEADER)
+                        .map(RetryIdentity::parse)
+                        .orElse(RetryIdentity.ofKey(key)))
                 .withInput(exchange.header(BatchForwarder.INPUT)
                         .map(InputOptionsCodec::decode)
                         .orElse(InputOptions.JSON));

@@ -16,6 +16,7 @@ import tarn.api.http.Endpoint;
 import tarn.api.http.Exchange;
 import tarn.api.http.Route;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.RetryIdentity;
 import tarn.api.load.RowIntake;
 import tarn.kit.load.IngestHeaders;
 import tarn.kit.load.LoadReplyEncoder;
@@ -62,7 +63,8 @@ public final class PutEndpoint implements Endpoint {
                 null,
                 exchange.caller(),
                 input,
-                headers.find(IngestRequest.IDEMPOTENCY_KEY).orElse(""));
+                headers.find(IngestRequest.IDEMPOTENCY_KEY).orElse(""),
+                RetryIdentity.NONE);
         byte[] reply = mode.equals("dry_run")
                 ? LoadReplyEncoder.encode(intake.preview(request, exchange.body()))
                 : LoadReplyEncoder.encode(intake.ingest(request, exchange.body()));

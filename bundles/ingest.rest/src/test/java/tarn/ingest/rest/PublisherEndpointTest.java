@@ -14,6 +14,7 @@ import tarn.api.ledger.NetworkTopology;
 import tarn.api.load.BatchForwarder;
 import tarn.api.load.BatchLoader;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.RetryIdentity;
 import tarn.kit.testing.FakeSwitchboard;
 
 class PublisherEndpointTest {
@@ -38,7 +39,8 @@ class PublisherEndpointTest {
                         BatchForwarder.CLUSTER,
                         "ours"));
         assertEquals(
-                List.of(new IngestRequest("plant", "t", false, "0", "0", ZoneId.of("Asia/Tokyo"), KEY)),
+                List.of(new IngestRequest("plant", "t", false, "0", "0", ZoneId.of("Asia/Tokyo"), KEY)
+                        .withRetry(RetryIdentity.ofKey(KEY))),
                 fixture.requests);
     }
 

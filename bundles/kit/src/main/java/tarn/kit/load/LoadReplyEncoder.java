@@ -20,6 +20,9 @@ public final class LoadReplyEncoder {
         String reply = "{\"AnyLog.status\":\"Success\",\"AnyLog.hash\":\"" + result.hash() + "\",\"rows\":"
                 + result.rows()
                 + (result.duplicate() ? ",\"duplicate\":true" : "")
+                + (result.duplicate() && result.remaining() < result.rows()
+                        ? ",\"rows_remaining\":" + result.remaining()
+                        : "")
                 + (result.rejected() > 0
                         ? ",\"rejected\":" + result.rejected() + ",\"errors\":" + Json.toText(result.errors())
                         : "")

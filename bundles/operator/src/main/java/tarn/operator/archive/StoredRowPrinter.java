@@ -30,7 +30,6 @@ import tarn.api.store.Receipt;
 import tarn.columns.time.Timestamps;
 import tarn.operator.archive.ArchivedBatch.ArchivePiece;
 import tarn.operator.archive.ArchivedBatch.ParseSettings;
-import tarn.operator.batch.BatchReceipts;
 import tarn.operator.batch.StampedRows;
 
 /** Prints a batch's stored rows as JSON lines that load to the same values. Not thread-safe. */
@@ -51,8 +50,8 @@ final class StoredRowPrinter {
         Schema schema =
                 StampedRows.userColumns(databases.schema(dbms, receipt.table()).orElse(Schema.EMPTY));
         List<Column> columns = schema.columns();
-        long after = receipt.notes().containsKey(BatchReceipts.AFTER_NOTE)
-                ? receipt.number(BatchReceipts.AFTER_NOTE)
+        long after = receipt.notes().containsKey(Receipt.AFTER)
+                ? receipt.number(Receipt.AFTER)
                 : receipt.lastRowId() - receipt.rowsLoaded();
         List<Expr> outputs = Stream.concat(columns.stream(), Stream.of(Column.ROW_ID, Column.INSERT_TIMESTAMP))
                 .map(Expr::column)

@@ -13,6 +13,7 @@ import tarn.kit.io.ContentHash;
 import tarn.kit.load.BufferThresholds.BufferThreshold;
 import tarn.kit.load.InputOptionsCodec;
 import tarn.kit.receipt.RejectedPositions;
+import tarn.kit.receipt.RetryNotes;
 
 /** Builds and inspects the receipts of this member's batches. */
 public final class BatchReceipts {
@@ -22,14 +23,8 @@ public final class BatchReceipts {
     /** The options that the name of the archive file has, if any. */
     public static final String ARCHIVE_OPTIONS_NOTE = "archive_options";
 
-    /** On a streaming batch: the {@code row_id} before its first row. */
-    public static final String AFTER_NOTE = "after";
-
     /** On a file's receipt: the id of the held batch that was open then. A restart finds that batch through it. */
     public static final String OPEN_BATCH_NOTE = "open";
-
-    /** On a batch that is registered under an idempotency key: the hash of the bytes that came with the key. */
-    private static final String BODY_HASH_NOTE = "body";
 
     private BatchReceipts() {}
 
@@ -37,7 +32,7 @@ public final class BatchReceipts {
     public static boolean reusesKey(RowBatch batch, Receipt earlier) {
         return !batch.bodyHash().isEmpty()
                 && !earlier.notes()
-                        .getOrDefault(BODY_HASH_NOTE, batch.bodyHash())
+                        .getOrDefault(RetryNotes.BODY_HASH, batch.bodyHash())
                         .equals(batch.bodyHash());
     }
 
@@ -60,9 +55,7 @@ public final class BatchReceipts {
         }
         if (load.isDeduplicated()) {
             notes.put(Receipt.ONCE, "");
-            if (!load.batch().bodyHash().isEmpty()) {
-                notes.put(BODY_HASH_NOTE, load.batch().bodyHash());
-            }
+            RetryNotes.add(notes, request.retry(), load.batch().bodyHash());
             if (load.batch().rejected() > 0) {
                 notes.put(
                         RejectedPositions.NOTE,
@@ -70,7 +63,7 @@ public final class BatchReceipts {
             }
         }
         if (load.isBuffered()) {
-            notes.put(AFTER_NOTE, Long.toString(lastRowId));
+            notes.put(Receipt.AFTER, Long.toString(lastRowId));
             notes.put(Receipt.STREAMED, "0");
             // Its content is not known yet, and equal readings must not look like one file loaded twice.
             hash = ContentHash.of(request.dbms() + " " + id + " " + now);
@@ -110,9 +103,9 @@ public final class BatchReceipts {
                 notes);
     }
 
-    public static Receipt withNote(Receipt receipt, String note, long value) {
+    public static Receipt withNote(Receipt receipt, String note, Object value) {
         Map<String, String> notes = new HashMap<>(receipt.notes());
-        notes.put(note, Long.toString(value));
+        notes.put(note, value.toString());
         return receipt.with(receipt.rows(), notes);
     }
 

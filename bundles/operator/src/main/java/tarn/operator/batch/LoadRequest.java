@@ -9,6 +9,7 @@ import tarn.api.load.RowBatch;
 /** A batch that is submitted for commit, and its result. The group committer makes the result visible to the caller. */
 public final class LoadRequest {
     private final RowBatch batch;
+    private long remainingRows;
     private @Nullable BatchCommitResult result;
     private @Nullable TarnException failure;
 
@@ -42,7 +43,12 @@ public final class LoadRequest {
     }
 
     public void succeed(boolean duplicate, int copies) {
-        result = new BatchCommitResult(duplicate, copies);
+        result = new BatchCommitResult(duplicate, duplicate ? remainingRows : batch.rowCount(), copies);
+    }
+
+    /** For a duplicate: how many rows of its earlier load are still stored. */
+    public void setRemainingRows(long rows) {
+        remainingRows = rows;
     }
 
     /** Has no effect if the request already has a result. */

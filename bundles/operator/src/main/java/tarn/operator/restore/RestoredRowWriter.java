@@ -127,7 +127,9 @@ final class RestoredRowWriter implements AutoCloseable {
             if (receipt.notes().containsKey(Receipt.ONCE)
                     && !context.switchboard().provides(Replication.class)) {
                 context.databases().receiptsWithHash(dbms, receipt.table(), receipt.hash()).stream()
-                        .filter(other -> other.rows() > 0 && !other.batch().equals(receipt.batch()))
+                        .filter(other -> other.rows() > 0
+                                && !other.batch().equals(receipt.batch())
+                                && !receipt.supersedes(other))
                         .findFirst()
                         .ifPresent(
                                 kept -> duplicates.put(receipt.batch().id(), receipt.asDuplicateOf(kept.batch(), 0)));

@@ -14,10 +14,8 @@ import tarn.api.data.Schema;
 import tarn.api.data.TableSettings;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.load.IngestRequest;
 import tarn.api.store.BatchId;
 import tarn.api.store.DatabaseCatalog;
-import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
 import tarn.api.store.Write;
 import tarn.columns.time.Timestamps;
@@ -25,7 +23,6 @@ import tarn.kit.concurrent.GroupCommitter;
 import tarn.kit.concurrent.GroupCommitter.QueueLimits;
 import tarn.kit.load.BufferThresholds.BufferThreshold;
 import tarn.operator.archive.RecentCommitLog;
-import tarn.operator.batch.BatchReceipts;
 import tarn.operator.batch.LoadRequest;
 import tarn.operator.batch.StagedLoad;
 import tarn.operator.write.PendingTableWrite.TableWriteStart;
@@ -39,6 +36,7 @@ public final class DatabaseWriter {
     private final DatabaseCatalog databases;
     private final GroupCommitter<LoadRequest> queue;
     private final StreamingBuffers buffers;
+    private final DuplicateDetector duplicates;
     private final ReentrantLock commitLock = new ReentrantLock(true);
     private final Map<String, Long> lastRowIds = new LinkedHashMap<>();
 
@@ -49,6 +47,7 @@ public final class DatabaseWriter {
         this.queue = new GroupCommitter<>(
                 this::commit, new QueueLimits(MAX_QUEUED_LOADS, context.loadTimeout(), this::notKeepingUp));
         this.buffers = new StreamingBuffers(dbms, context);
+        this.duplicates = new DuplicateDetector(databases, dbms);
     }
 
     public GroupCommitter<LoadRequest> queue() {
@@ -174,11 +173,11 @@ public final class DatabaseWriter {
 
         private void addLoad(LoadRequest load) {
             PendingTableWrite tableWrite = writesByTable.computeIfAbsent(load.table(), this::beginTableWrite);
-            if (load.isDeduplicated() && addIfDuplicate(load, tableWrite)) {
-                return;
-            }
             Schema widened;
             try {
+                if (load.isDeduplicated() && duplicates.addIfDuplicate(load, tableWrite)) {
+                    return;
+                }
                 widened = checkAdmission(load, tableWrite);
             } catch (TarnException refusal) {
                 load.fail(refusal);
@@ -195,7 +194,8 @@ public final class DatabaseWriter {
         }
 
         private PendingTableWrite beginTableWrite(String table) {
-            long after = databases.highWaterMarks(dbms, table).getOrDefault(member, 0L);
+            Map<Integer, Long> marks = databases.highWaterMarks(dbms, table);
+            long after = marks.getOrDefault(member, 0L);
             boolean exists = databases.schema(dbms, table).isPresent();
             if (!exists) {
                 buffers.seal(table);
@@ -218,25 +218,12 @@ public final class DatabaseWriter {
                     table,
                     member,
                     after,
+                    marks,
                     now,
                     counter,
                     threshold,
                     context.runState().options());
             return new PendingTableWrite(start, schema, buffers.openBatch(table, member, after, counter));
-        }
-
-        private boolean addIfDuplicate(LoadRequest load, PendingTableWrite tableWrite) {
-            String hash = load.hash();
-            List<Receipt> earlier = databases.receiptsWithHash(dbms, load.table(), hash);
-            if (earlier.isEmpty() && !tableWrite.containsHash(hash)) {
-                return false;
-            }
-            if (earlier.stream().anyMatch(receipt -> BatchReceipts.reusesKey(load.batch(), receipt))) {
-                load.fail(IngestRequest.keyReused(dbms + "." + load.table()));
-            } else {
-                tableWrite.addDuplicate(load, earlier);
-            }
-            return true;
         }
 
         private Schema checkAdmission(LoadRequest load, PendingTableWrite tableWrite) {

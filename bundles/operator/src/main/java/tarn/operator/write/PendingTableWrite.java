@@ -2,6 +2,7 @@ package tarn.operator.write;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.api.store.BatchId;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
 import tarn.api.store.Write;
@@ -34,6 +36,7 @@ final class PendingTableWrite {
     private Schema addedColumns = Schema.EMPTY;
     private long lastRowId;
     private @Nullable Receipt openBatch;
+    private @Nullable String seenRows;
 
     /**
      * The table as the commit found it.
@@ -45,6 +48,7 @@ final class PendingTableWrite {
             String table,
             int member,
             long after,
+            Map<Integer, Long> highWaterMarks,
             long now,
             long counter,
             BufferThreshold threshold,
@@ -75,6 +79,13 @@ final class PendingTableWrite {
         duplicatedReceipts.addAll(earlier);
     }
 
+    /** Gives the files that are added from now on the note {@link Receipt#SEEN}. */
+    void noteSeenRows() {
+        Map<Integer, Long> others = new HashMap<>(start.highWaterMarks());
+        others.keySet().removeIf(member -> member == start.member() || HighWaterMarks.countsChanges(member));
+        seenRows = HighWaterMarks.format(others);
+    }
+
     void add(LoadRequest load, Schema widened, Supplier<BatchId> ids) {
         schema = widened;
         if (!addedColumns.equals(load.batch().schema())) {
@@ -103,6 +114,9 @@ final class PendingTableWrite {
                 start.options().archiveExtension(load.batch().extension()));
         if (start.counter() > 0) {
             receipt = BatchReceipts.withNote(receipt, Receipt.COUNTER, start.counter());
+        }
+        if (seenRows != null && load.isDeduplicated()) {
+            receipt = BatchReceipts.withNote(receipt, Receipt.SEEN, seenRows);
         }
         if (load.isBuffered() && !start.threshold().immediate()) {
             return BatchReceipts.withHold(receipt, start.threshold().micros(), start.now());

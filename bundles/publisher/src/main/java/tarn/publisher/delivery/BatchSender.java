@@ -20,6 +20,7 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.BatchForwarder;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.RetryIdentity;
 import tarn.api.load.RowIntake;
 import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
@@ -114,14 +115,12 @@ public final class BatchSender {
         return Optional.empty();
     }
 
-    /**
-     * @param inlineBody the body, unless the batch has a file
-     * @param firstAttempt whether this node has certainly not sent it before
-     */
-    SendResult send(SpooledBatch batch, byte[] inlineBody, boolean firstAttempt, Address to) throws IOException {
+    SendResult send(SendScheduler.ScheduledSend send, Address to) throws IOException {
+        SpooledBatch batch = send.batch();
+        byte[] inlineBody = send.inlineBody();
         JsonNode reply;
         try {
-            reply = peers.call(batchCall(batch, inlineBody, to), (headers, body) -> Json.tree(body));
+            reply = peers.call(batchCall(batch, inlineBody, send.retry(), to), (headers, body) -> Json.tree(body));
         } catch (TarnException failure) {
             if (!isPlainJson(batch) && UNSUPPORTED_ERRORS.contains(failure.code())) {
                 statistics.reportError(batch.queue().tableName(), unsupportedReason(to, failure));
@@ -137,7 +136,7 @@ public final class BatchSender {
             return SendResult.REFUSED;
         }
         statistics.clearError(batch.queue().tableName());
-        if (firstAttempt
+        if (send.firstAttempt()
                 && batch.request().streaming()
                 && reply.path("duplicate").asBoolean()) {
             reject(
@@ -199,7 +198,7 @@ public final class BatchSender {
         return failure.code() == ErrorCode.UNREACHABLE ? SendResult.NO_REPLY : SendResult.FAILED;
     }
 
-    private PeerCall batchCall(SpooledBatch batch, byte[] inlineBody, Address to) {
+    private PeerCall batchCall(SpooledBatch batch, byte[] inlineBody, RetryIdentity retry, Address to) {
         IngestRequest request = batch.request();
         Map<String, String> headers = Map.of(
                 "dbms",
@@ -216,6 +215,8 @@ public final class BatchSender {
                 request.zone().getId(),
                 "key",
                 batch.key(),
+                RetryIdentity.HEADER,
+                retry.text(),
                 BatchForwarder.INPUT,
                 InputOptionsCodec.encode(request.input()),
                 BatchForwarder.CLUSTER,

@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import tarn.api.load.RetryIdentity;
 import tarn.publisher.delivery.BatchSender.SendResult;
 import tarn.publisher.delivery.TargetHealth.TargetReadiness;
 import tarn.publisher.spool.DeliveryTarget;
@@ -42,10 +43,11 @@ final class SendScheduler {
     /**
      * A batch that is being sent.
      *
+     * @param inlineBody the body, unless the batch has a file
      * @param firstAttempt whether it has certainly not been sent before
      */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
-    record ScheduledSend(SpooledBatch batch, byte[] inlineBody, boolean firstAttempt) {
+    record ScheduledSend(SpooledBatch batch, byte[] inlineBody, RetryIdentity retry, boolean firstAttempt) {
         DeliveryTarget target() {
             return Objects.requireNonNull(batch.queue().target());
         }
@@ -115,7 +117,7 @@ final class SendScheduler {
         }
         for (SpooledBatch batch : tables.oldest(queue, SLOTS_PER_TARGET)) {
             if (!inFlight.containsKey(batch.id()) && hasFreeSlot(target) && !mustWaitForEarlierBatch(batch)) {
-                schedule(new ScheduledSend(batch, tables.body(batch), false), chosen);
+                schedule(new ScheduledSend(batch, tables.body(batch), tables.retryIdentity(batch), false), chosen);
             }
         }
     }
@@ -137,7 +139,8 @@ final class SendScheduler {
             if (target == null) {
                 return;
             }
-            schedule(new ScheduledSend(tables.assign(batch, target), tables.body(batch), true), chosen);
+            SpooledBatch assigned = tables.assign(batch, target);
+            schedule(new ScheduledSend(assigned, tables.body(batch), tables.retryIdentity(assigned), true), chosen);
         }
     }
 

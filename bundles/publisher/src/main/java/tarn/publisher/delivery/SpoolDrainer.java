@@ -132,7 +132,7 @@ public final class SpoolDrainer implements AutoCloseable {
         Address member = health.memberOf(send.target());
         SendResult result = SendResult.FAILED;
         try {
-            result = sender.send(send.batch(), send.inlineBody(), send.firstAttempt(), member);
+            result = sender.send(send, member);
             if (result != SendResult.UNSUPPORTED) {
                 health.recordProbe(
                         send.target(), result == SendResult.UNSENT || result == SendResult.NO_REPLY ? null : member);

@@ -10,19 +10,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteDataSource;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.ForwardedBatch;
 import tarn.api.load.IngestRequest;
+import tarn.api.load.RetryIdentity;
 import tarn.jdbc.SqlSession;
 import tarn.kit.load.InputOptionsCodec;
 
 /** The spool's SQLite file, and the running totals of what is in it. Only the totals may be read by other threads. */
 public final class SpoolTables implements AutoCloseable {
-    private static final int FORMAT = 2;
+    private static final int FORMAT = 3;
     private static final List<String> SCHEMA = List.of(
             """
             create table batch (
@@ -41,8 +41,13 @@ public final class SpoolTables implements AutoCloseable {
             "alter table batch add column input text default 'json'",
             "alter table batch add column body_hash text default ''",
             "alter table batch add column arrival integer default 0",
-            "alter table sent add column body_hash text default ''",
-            "pragma user_version = " + FORMAT);
+            "alter table sent add column body_hash text default ''");
+
+    /** Version 3 adds what an operator needs to tell a retry from a repeat. */
+    private static final List<String> VERSION_3_SCHEMA = List.of(
+            "alter table taken add column identity text",
+            "update taken set identity = lower(hex(randomblob(8)))",
+            "alter table batch add column retry_key text default ''");
 
     /**
      * A file that the spool has taken before.
@@ -52,6 +57,7 @@ public final class SpoolTables implements AutoCloseable {
     record KnownFile(@Nullable DeliveryTarget target, String bodyHash) {}
 
     private final SqlSession session;
+    private final String identity;
     private final Map<SpoolQueueKey, SpoolSize> waiting = new ConcurrentHashMap<>();
     private volatile SpoolSize total = SpoolSize.NONE;
     private long acceptedRows;
@@ -75,15 +81,18 @@ public final class SpoolTables implements AutoCloseable {
             session.execute("pragma synchronous = full");
             if (format < FORMAT) {
                 begin();
-                for (String statement : format == 0
-                        ? Stream.concat(SCHEMA.stream(), VERSION_2_SCHEMA.stream())
-                                .toList()
-                        : VERSION_2_SCHEMA) {
-                    session.execute(statement);
+                for (List<String> step :
+                        List.of(SCHEMA, VERSION_2_SCHEMA, VERSION_3_SCHEMA).subList((int) format, FORMAT)) {
+                    for (String statement : step) {
+                        session.execute(statement);
+                    }
                 }
+                session.execute("pragma user_version = " + FORMAT);
                 commit();
             }
             acceptedRows = session.queryLong("select rows from taken");
+            identity = session.queryFirst("select identity from taken", row -> row.getString(1))
+                    .orElseThrow();
             recount();
         } catch (SQLException | RuntimeException failure) {
             session.close();
@@ -122,7 +131,7 @@ public final class SpoolTables implements AutoCloseable {
         IngestRequest request = batch.request();
         SpoolSize size = SpoolSize.of(batch);
         long id = session.queryList(
-                        "insert into batch values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) returning id",
+                        "insert into batch values (null, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) returning id",
                         row -> row.getLong(1),
                         queue.dbms(),
                         queue.table(),
@@ -138,7 +147,8 @@ public final class SpoolTables implements AutoCloseable {
                         size.bytes(),
                         InputOptionsCodec.encode(request.input()),
                         batch.bodyHash(),
-                        arrivalOf(batch))
+                        arrivalOf(batch),
+                        request.retry().key())
                 .get(0);
         adjustTotals(queue, size);
         uncommittedRows += size.rows();
@@ -169,7 +179,7 @@ public final class SpoolTables implements AutoCloseable {
     public List<SpooledBatch> oldest(SpoolQueueKey queue, int limit) throws SQLException {
         return session.queryList(
                 """
-                select id, streaming, source, instructions, zone, key, repeatable, rows, bytes, file, input, arrival
+                select id, streaming, source, instructions, zone, key, repeatable, rows, bytes, file, input, arrival, retry_key
                 from batch where dbms = ? and tbl = ? and target = ? order by id limit ?""",
                 row -> new SpooledBatch(
                         row.getLong(1),
@@ -182,7 +192,8 @@ public final class SpoolTables implements AutoCloseable {
                                         row.getString(4),
                                         ZoneId.of(row.getString(5)),
                                         row.getString(6))
-                                .withInput(InputOptionsCodec.decode(row.getString(11))),
+                                .withInput(InputOptionsCodec.decode(row.getString(11)))
+                                .withRetry(new RetryIdentity(row.getString(13), identity, row.getLong(1), 0)),
                         row.getBoolean(7),
                         new SpoolSize(1, row.getLong(8), row.getLong(9)),
                         row.getString(10),
@@ -191,6 +202,16 @@ public final class SpoolTables implements AutoCloseable {
                 queue.table(),
                 queue.targetText(),
                 limit);
+    }
+
+    /** Adds to a batch's identity the oldest batch of its table that its target may still be sent. */
+    public RetryIdentity retryIdentity(SpooledBatch batch) throws SQLException {
+        SpoolQueueKey queue = batch.queue();
+        long oldest = session.queryLong("""
+                select min(id) from (
+                    select min(id) as id from batch where dbms = ?1 and tbl = ?2 and target = ?3
+                    union all select min(id) from batch where dbms = ?1 and tbl = ?2 and target = '')""", queue.dbms(), queue.table(), queue.targetText());
+        return new RetryIdentity(batch.request().retry().key(), identity, batch.id(), oldest);
     }
 
     /** The pieces of a batch, joined with newlines. */

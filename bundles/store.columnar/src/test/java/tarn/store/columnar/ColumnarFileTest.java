@@ -35,11 +35,11 @@ class ColumnarFileTest {
     void aNewerFormatIsRefusedByName() throws SQLException {
         subject.write("t", SampleReadings.block(0, 1));
         subject.restart();
-        subject.executeDirectly("PRAGMA user_version = 4");
+        subject.executeDirectly("PRAGMA user_version = 5");
         TarnException refused =
                 assertThrows(TarnException.class, () -> subject.store().open(subject.database()));
         assertEquals(ErrorCode.NEWER_FORMAT, refused.code());
-        assertTrue(refused.getMessage().contains("'plant' is in version 4"));
+        assertTrue(refused.getMessage().contains("'plant' is in version 5"));
     }
 
     @Test

@@ -154,6 +154,8 @@ final class ColumnarStoreFixture implements AfterEachCallback {
         }
         executeDirectly("DROP TABLE catalog_copy");
         executeDirectly("DROP TABLE unchecked");
+        executeDirectly("DROP TABLE tarn$receipt_pack");
+        executeDirectly("DROP TABLE tarn$receipt_hash");
         executeDirectly("DELETE FROM chunk WHERE id = 0");
         if (version == 1) {
             executeDirectly("DELETE FROM part WHERE id >> 20 IN (SELECT id FROM rollup)");

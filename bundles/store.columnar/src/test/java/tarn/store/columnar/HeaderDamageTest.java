@@ -57,13 +57,13 @@ class HeaderDamageTest {
     @Test
     void aVersionThatALaterReleaseMayHaveIsLeftAlone() throws IOException {
         SampleDatabase.write(subject, "small", 0, 20);
-        assertRefusedUntouched(flip(subject.closedFile(), USER_VERSION_AT, 2), ErrorCode.NEWER_FORMAT);
+        assertRefusedUntouched(flip(subject.closedFile(), USER_VERSION_AT, 3), ErrorCode.NEWER_FORMAT);
     }
 
     @Test
     void anotherProgramsFileWithNearlyOurHeaderIsLeftAlone() throws IOException, SQLException {
         subject.executeDirectly("CREATE TABLE readings (value)");
-        subject.executeDirectly("PRAGMA user_version = 3");
+        subject.executeDirectly("PRAGMA user_version = 4");
         subject.executeDirectly("PRAGMA application_id = " + 0x54524E42);
         assertRefusedUntouched(subject.closedFile(), ErrorCode.BAD_OPTION);
     }

@@ -122,7 +122,7 @@ class RollupTest {
         try (Connection other = subject.connect();
                 Statement statement = other.createStatement();
                 ResultSet version = statement.executeQuery("PRAGMA user_version")) {
-            assertEquals(3, version.getInt(1));
+            assertEquals(4, version.getInt(1));
         }
     }
 

@@ -129,7 +129,7 @@ class ReleasedHomesIT {
         eventually().ignoreException(SQLException.class).untilAsserted(() -> {
             try (Connection file = DriverManager.getConnection(url);
                     ResultSet row = file.createStatement().executeQuery(state)) {
-                assertEquals("3 0", row.getString(1), "the format, and the marks of chunks without checksums");
+                assertEquals("4 0", row.getString(1), "the format, and the marks of chunks without checksums");
             }
         });
     }

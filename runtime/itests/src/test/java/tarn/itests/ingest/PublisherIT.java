@@ -66,6 +66,22 @@ class PublisherIT {
     }
 
     @Test
+    void aDroppedFileLoadsAgainUnlessItsKeyShowsARetry() {
+        String keyed = "{\"timestamp\": \"2026-03-01T10:00:00Z\", \"n\": 1}";
+        String plain = "{\"timestamp\": \"2026-03-01T10:00:00Z\", \"n\": 2}";
+        site.post("partition plant again using timestamp by 1 day").ok();
+        for (int round = 0; round < 2; round++) {
+            publisher.put("again", keyed, "Idempotency-Key", "first").ok();
+            publisher.put("again", plain).ok();
+            awaitDelivery();
+            assertEquals(
+                    round == 0 ? List.of(1L, 2L) : List.of(2L),
+                    NumberedRows.numbers(site.query("select n from again order by n")));
+            site.post("drop partition * where dbms = plant and table = again").ok();
+        }
+    }
+
+    @Test
     void aLargeBodyIsCheckedToItsEndAndKnownByItsTimes() {
         String timed = "{\"timestamp\": \"2026-03-01T10:00:00Z\", \"v\": 1}\n".repeat(3_000);
         String untimed = "{\"v\": 1}\n".repeat(10_000);

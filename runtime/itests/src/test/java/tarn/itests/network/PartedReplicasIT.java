@@ -119,6 +119,31 @@ class PartedReplicasIT {
     }
 
     @Test
+    void aReloadedFileIsNoDuplicateOfItsDroppedCopy() {
+        BOTH.forEach(node ->
+                node.post("partition plant reloaded using timestamp by 1 day").ok());
+        for (TarnNode first : BOTH) {
+            // Either member's copy may be the one that would win, and the other may not have seen it.
+            TarnNode second = first.equals(ONE) ? TWO : ONE;
+            for (boolean parted : List.of(false, true)) {
+                if (parted) {
+                    RELAY.part(ONE, TWO);
+                }
+                assertFalse(first.put("reloaded", rows(0, 5)).ok().json().has("duplicate"));
+                first.post("drop partition * where dbms = plant and table = reloaded")
+                        .ok();
+                assertFalse(second.put("reloaded", rows(0, 5)).ok().json().has("duplicate"));
+                rejoin();
+                first.stream("reloaded", rows(5, 6)).ok();
+                second.stream("reloaded", rows(6, 7)).ok();
+                awaitOnBoth("reloaded", range(0, 7));
+                first.post("drop partition * where dbms = plant and table = reloaded")
+                        .ok();
+            }
+        }
+    }
+
+    @Test
     void membersThatCreatedATableDifferentlyConvergeWithoutLosingAValue() {
         BOTH.forEach(RELAY::cutOff);
         ONE.put("differs", """

@@ -29,7 +29,7 @@ public final class ChunkFileFormat {
 
     /** The application id spells "TRNC". */
     public static final SqliteFileFormat CURRENT =
-            new SqliteFileFormat("columns", 0x54524E43, 3, """
+            new SqliteFileFormat("columns", 0x54524E43, 4, """
             CREATE TABLE catalog (id INTEGER PRIMARY KEY, name TEXT NOT NULL, columns BLOB NOT NULL);
             CREATE TABLE chunk (place INTEGER PRIMARY KEY, id INTEGER NOT NULL, outline BLOB NOT NULL);
             CREATE TABLE part (id INTEGER PRIMARY KEY, bytes BLOB NOT NULL);

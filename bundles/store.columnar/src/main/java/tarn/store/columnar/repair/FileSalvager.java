@@ -16,6 +16,7 @@ import tarn.api.store.Receipt;
 import tarn.jdbc.ReceiptTable;
 import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqliteDatabase.CommitDurability;
+import tarn.kit.receipt.ReceiptPager;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
 import tarn.store.columnar.file.CatalogTable;
@@ -35,6 +36,7 @@ import tarn.store.columnar.table.TableState;
  */
 final class FileSalvager {
     private static final int RECEIPTS_PER_COMMIT = 1_000;
+    private static final int PACKS_PER_COMMIT = 4;
     private static final long BYTES_PER_COMMIT = 2 << 20;
     private static final long MAX_SEQUENCE_SKIP = 1L << 40;
     private static final List<Expr.Ref> ID_COLUMNS =
@@ -53,7 +55,9 @@ final class FileSalvager {
 
     /** The caller holds the source file's write lock. */
     void run() {
-        copyReceipts();
+        // Packs are read apart, so that a damaged one costs only its own receipts.
+        copyReceipts(source.receipts()::inPacksAfter, PACKS_PER_COMMIT);
+        copyReceipts(source.receipts()::unpackedChanges, RECEIPTS_PER_COMMIT);
         for (String name : source.tableNames()) {
             copyTable(Objects.requireNonNull(source.table(name)));
         }
@@ -116,16 +120,16 @@ final class FileSalvager {
         return hasStandIns;
     }
 
-    private void copyReceipts() {
+    private void copyReceipts(ReceiptPager.PageQuery<Receipt.Change> pages, int pageSize) {
         long after = 0;
-        int limit = RECEIPTS_PER_COMMIT;
+        int limit = pageSize;
         while (true) {
-            List<Receipt.Change> page = readReceipts(after, limit).orElse(null);
+            List<Receipt.Change> page = readReceipts(pages, after, limit).orElse(null);
             if (page == null && limit > 1) {
                 limit /= 2;
             } else if (page == null) {
                 receiptsLost = true;
-                after = nextReadableSequence(after);
+                after = nextReadableSequence(pages, after);
                 if (after < 0) {
                     return;
                 }
@@ -136,16 +140,16 @@ final class FileSalvager {
                         page.stream().map(Receipt.Change::receipt).toList();
                 target.commit(CommitDurability.DEFERRED, session -> ReceiptTable.store(session, intact));
                 after = page.get(page.size() - 1).sequence();
-                limit = Math.min(RECEIPTS_PER_COMMIT, 2 * limit);
+                limit = Math.min(pageSize, 2 * limit);
             }
         }
     }
 
     /** Finds the nearest sequence number after which receipts can be read again; -1 if there is none. */
-    private long nextReadableSequence(long after) {
+    private long nextReadableSequence(ReceiptPager.PageQuery<Receipt.Change> pages, long after) {
         long bad = 0;
         long good = 1;
-        for (; readReceipts(after + good, 1).isEmpty(); good *= 2) {
+        for (; readReceipts(pages, after + good, 1).isEmpty(); good *= 2) {
             bad = good;
             if (good > MAX_SEQUENCE_SKIP) {
                 return -1;
@@ -153,7 +157,7 @@ final class FileSalvager {
         }
         while (good - bad > 1) {
             long middle = (good + bad) / 2;
-            if (readReceipts(after + middle, 1).isPresent()) {
+            if (readReceipts(pages, after + middle, 1).isPresent()) {
                 good = middle;
             } else {
                 bad = middle;
@@ -162,8 +166,9 @@ final class FileSalvager {
         return after + good;
     }
 
-    private Optional<List<Receipt.Change>> readReceipts(long after, int limit) {
-        return DamageTolerantRead.attempt(() -> source.receipts().changes(after, limit));
+    private Optional<List<Receipt.Change>> readReceipts(
+            ReceiptPager.PageQuery<Receipt.Change> pages, long after, int limit) {
+        return DamageTolerantRead.attempt(() -> pages.read(after, limit));
     }
 
     private void flush() {

@@ -159,7 +159,8 @@ public final class LostReceiptTracker {
             return offered;
         }
         return receipts.withHash(offered.table(), offered.hash()).stream()
-                .filter(kept -> kept.rows() > 0 && !kept.notes().containsKey(Receipt.SAME_AS))
+                .filter(kept ->
+                        kept.rows() > 0 && !kept.notes().containsKey(Receipt.SAME_AS) && !offered.supersedes(kept))
                 .findFirst()
                 .map(kept -> offered.asDuplicateOf(kept.batch(), 0))
                 .orElse(offered);

@@ -72,6 +72,10 @@ public final class PostgresEngine implements RowStoreEngine {
                 ReceiptTable.create(session, "BIGINT", "BYTEA");
             }
             FORMAT.checkVersion(connector.database().name(), session.queryLong("SELECT version FROM tarn$format"));
+            if (session.queryLong("SELECT count(to_regclass('public.tarn$receipt_pack'))") == 0) {
+                ReceiptTable.createPacks(session, "BIGINT", "BYTEA");
+                upgradeFormatVersion(session);
+            }
         });
     }
 
@@ -79,8 +83,8 @@ public final class PostgresEngine implements RowStoreEngine {
     public void destroy() {
         try {
             boolean empty = pool.use(session -> {
-                session.execute(
-                        "DROP TABLE IF EXISTS tarn$column, tarn$property, tarn$receipt, tarn$identity, tarn$checksum, tarn$format");
+                session.execute("DROP TABLE IF EXISTS tarn$column, tarn$property, tarn$receipt, tarn$receipt_pack,"
+                        + " tarn$receipt_hash, tarn$identity, tarn$checksum, tarn$format");
                 return session.queryLong("SELECT count(*) FROM pg_class WHERE oid >= 16384") == 0;
             });
             pool.close();

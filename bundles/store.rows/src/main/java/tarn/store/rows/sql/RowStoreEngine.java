@@ -26,7 +26,7 @@ public interface RowStoreEngine {
             """;
 
     /** The application id spells "TRNR". */
-    SqliteFileFormat FORMAT = new SqliteFileFormat("rows", 0x54524E52, 2, CREATE_CATALOG);
+    SqliteFileFormat FORMAT = new SqliteFileFormat("rows", 0x54524E52, 3, CREATE_CATALOG);
 
     SqlDatabase database();
 
