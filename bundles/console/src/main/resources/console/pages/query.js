@@ -6,7 +6,14 @@ import { button, card, chooser, empty, errorBox, fill, h, heading, labelled } fr
 import { result } from '../result.js';
 
 // How a SQL statement begins. Before "=", such a word is a key of the dictionary.
-const SQL = /^((select|with|values|explain|(create(\s+or\s+replace)?|drop)\s+view)\b(?!\s*=)|\(|--|\/\*)/i;
+const FIRST_WORDS = [
+  /select|with|values|explain|truncate|alter|insert\s+into|delete\s+from/,
+  /update\s+\S+\s+((as\s+)?\S+\s+)?set/,
+  /(create(\s+or\s+replace)?|drop|refresh)\s+(materialized\s+)?view/,
+  // With "where dbms = …", these two are commands.
+  /(create|drop)\s+table(?!\s+\S+\s+where\b)/,
+];
+const SQL = new RegExp(String.raw`^((${FIRST_WORDS.map((words) => words.source).join('|')})\b(?!\s*=)|\(|--|/\*)`, 'i');
 
 // What is being typed survives a visit to another page.
 let draft;

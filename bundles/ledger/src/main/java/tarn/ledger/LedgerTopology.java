@@ -27,6 +27,7 @@ import tarn.ledger.policy.TablePolicy;
 import tarn.ledger.state.ChangeKind;
 import tarn.ledger.state.ClusterLayout;
 import tarn.ledger.state.LocalLedger;
+import tarn.ledger.state.PolicyChange;
 
 /** Answers which clusters hold which tables. The answers come from the local ledger, and are cached per revision. */
 @Component(
@@ -184,9 +185,9 @@ public final class LedgerTopology implements NetworkTopology {
     }
 
     @Override
-    public void declareTable(String dbms, String table, Schema schema) {
-        localLedger.submitOwn(ChangeKind.GROW, TablePolicy.of(new PolicyTableName(dbms, table), schema));
-        ledger.saveAndSend();
+    public boolean declareTable(String dbms, String table, Schema schema) {
+        return ledger.submitAndAwait(
+                PolicyChange.of(ChangeKind.GROW, TablePolicy.of(new PolicyTableName(dbms, table), schema)), true);
     }
 
     @Override

@@ -48,8 +48,8 @@ public interface NetworkTopology {
     /** Records that this node's cluster holds a table with at least these columns. Cheap if that is known. */
     void publishTable(String dbms, String table, Schema schema);
 
-    /** Records a table's columns and settings, whichever clusters hold it. It is saved when this returns. */
-    void declareTable(String dbms, String table, Schema schema);
+    /** Records a table's columns and settings, whichever clusters hold it. Returns false if that is kept until a master answers. */
+    boolean declareTable(String dbms, String table, Schema schema);
 
     /** Records keys of a published table that have come only as null, and so have no type. Cheap if that is known. */
     void publishUntypedKeys(String dbms, String table, Set<String> keys);

@@ -115,7 +115,8 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
                 new SchemaProbe(localRunner, remoteRunner, peerTimeouts, threads));
         ViewHooks viewHooks = ViewHooks.NONE;
         participant = new ChangeParticipant(
-                new ChangeParticipant.SiteServices(databases, topology, replication, changes, loader, dispatcher),
+                new ChangeParticipant.SiteServices(
+                        databases, topology, replication, changes, loader, dispatcher, launch.limits()),
                 viewHooks);
         services = new EngineServices(
                 planner,

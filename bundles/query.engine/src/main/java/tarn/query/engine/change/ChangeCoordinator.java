@@ -21,12 +21,13 @@ import tarn.query.engine.task.QualifiedTableName;
  */
 public final class ChangeCoordinator implements StatementRunner {
     private final ViewHooks views;
+    private final ChangeRouter router;
     private final SchemaChanger schemas;
     private final RowStatements rows;
     private final TableStatements tables;
 
     public ChangeCoordinator(ChangeServices services, ViewHooks views, Limits limits) {
-        ChangeRouter router = new ChangeRouter(services);
+        this.router = new ChangeRouter(services);
         this.views = views;
         this.schemas = new SchemaChanger(services, router);
         this.rows = new RowStatements(services, router);
@@ -72,7 +73,7 @@ public final class ChangeCoordinator implements StatementRunner {
         } else if (statement instanceof ChangeStatement.UpdateRows update) {
             return rows.edit(context, table, update.columns());
         } else if (statement instanceof ChangeStatement.InsertRows insert) {
-            return rows.insert(context, table, insert.columns(), Optional.empty());
+            return rows.insert(context, table, insert.columns(), router.identify(context, table), Optional.empty());
         } else if (statement instanceof ChangeStatement.CreateTable create) {
             return tables.create(context, table, create);
         } else if (statement instanceof ChangeStatement.AlterTable alter) {

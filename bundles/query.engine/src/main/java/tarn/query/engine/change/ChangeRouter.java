@@ -2,6 +2,7 @@ package tarn.query.engine.change;
 
 import java.util.List;
 import java.util.Optional;
+import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.query.engine.exec.StatementContext;
@@ -57,6 +58,13 @@ final class ChangeRouter {
         List<TableHolder> holders = fanout.holdersOf(table);
         context.fanout().addUnheard(fanout.omissions().unheardMembers());
         return holders.stream().map(holder -> withMainFirst(context, holder)).toList();
+    }
+
+    /** A table's schema as a query of the network would find it. */
+    Schema networkSchema(StatementContext context, QualifiedTableName table) {
+        RoutingOptions routing = context.acrossNetwork().options().routing();
+        return new QueryFanout(context.services().fanoutServices(), routing, context.cancellation())
+                .resolveTables(List.of(table));
     }
 
     /** A query's route puts a member that was slow of late last, but changes must meet at one member. */

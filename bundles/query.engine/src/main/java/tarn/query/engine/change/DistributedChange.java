@@ -55,6 +55,7 @@ final class DistributedChange implements AutoCloseable {
     private final Executor threads;
     private final String attempt = UUID.randomUUID().toString();
     private final CountDownLatch closed = new CountDownLatch(1);
+    private boolean mayHaveCommitted;
 
     DistributedChange(
             ChangeServices services,
@@ -112,6 +113,7 @@ final class DistributedChange implements AutoCloseable {
     void run(List<SiteChange> some, ChangeStep step, Schema schema, List<String> columns) {
         context.cancellation().check();
         boolean commits = step != ChangeStep.EVALUATE;
+        mayHaveCommitted |= commits && !some.isEmpty();
         Cancellation cancellation =
                 commits && step != ChangeStep.INSERT && sites.size() > 1 ? new Cancellation() : context.cancellation();
         inParallel(some, site -> {
@@ -163,9 +165,9 @@ final class DistributedChange implements AutoCloseable {
                 .formatted(site.title(), Objects.requireNonNull(site.failure).getMessage())));
         message.append(
                 done.isEmpty()
-                        ? "No other cluster has made it."
+                        ? mayHaveCommitted ? "It may have been made there." : "This attempt changed nothing."
                         : done.stream()
-                                .map(site -> "%s (%d rows)".formatted(site.title(), site.reply.rows()))
+                                .map(site -> "%s (rows: %d)".formatted(site.title(), site.reply.rows()))
                                 .collect(Collectors.joining(", ", "It was made in ", ".")));
         message.append(" Its id is %1$s. To make it only where it is missing, send it again with the header %2$s: %1$s"
                 .formatted(identity.key(), IngestRequest.IDEMPOTENCY_KEY));
@@ -206,6 +208,8 @@ final class DistributedChange implements AutoCloseable {
                 site.reply = call(
                         node, step, Schema.EMPTY, ChangeRequest.SentStatement.NONE, timeout, context.cancellation());
                 site.node = node;
+                context.fanout()
+                        .addAnswering(site.holder.cluster().isEmpty() ? site.holder.name() : site.holder.cluster());
                 site.leased = step == ChangeStep.LEASE;
                 context.fanout().addUnheard(site.reply.unseen());
                 return;

@@ -11,7 +11,6 @@ import tarn.kit.command.SpellingSuggester;
 import tarn.query.engine.change.site.ChangeStep;
 import tarn.query.engine.exec.StatementContext;
 import tarn.query.engine.exec.StatementRunner.StatementResult;
-import tarn.query.engine.fanout.QueryFanout;
 import tarn.query.engine.fanout.RoutingOptions;
 import tarn.query.engine.fanout.TableHolder;
 import tarn.query.engine.task.QualifiedTableName;
@@ -58,7 +57,11 @@ record RowStatements(ChangeServices services, ChangeRouter router) {
      * @param created the schema of a table that the statement creates; empty if the table must exist
      */
     StatementResult insert(
-            StatementContext sent, QualifiedTableName table, List<String> columns, Optional<Schema> created) {
+            StatementContext sent,
+            QualifiedTableName table,
+            List<String> columns,
+            ChangeIdentity identity,
+            Optional<Schema> created) {
         RoutingOptions routing = sent.options().routing();
         boolean named = !routing.destination().isEmpty() && !routing.isNetwork();
         Optional<TableHolder> own = named ? Optional.empty() : router.ownHolder(sent, table.dbms());
@@ -74,7 +77,6 @@ record RowStatements(ChangeServices services, ChangeRouter router) {
         if (candidates.isEmpty()) {
             throw new TarnException(ErrorCode.NO_OPERATOR, "The network has no operator to store the rows. Start one.");
         }
-        ChangeIdentity identity = router.identify(context, table);
         TableHolder chosen = choose(router.begin(context, table, identity, candidates), identity);
         try (DistributedChange change = router.begin(context, table, identity, List.of(chosen))) {
             change.inspect(change.sites());
@@ -90,13 +92,7 @@ record RowStatements(ChangeServices services, ChangeRouter router) {
     /** Another cluster may have made the table a moment ago, before the ledger knows of it. */
     private Schema schemaForInsert(DistributedChange change, StatementContext context, QualifiedTableName table) {
         Schema schema = change.schema(true);
-        return !schema.columns().isEmpty()
-                ? schema
-                : new QueryFanout(
-                                context.services().fanoutServices(),
-                                context.acrossNetwork().options().routing(),
-                                context.cancellation())
-                        .resolveTables(List.of(table));
+        return schema.columns().isEmpty() ? router.networkSchema(context, table) : schema;
     }
 
     /** With a key, any candidate may have the rows from an earlier attempt, so all must answer. */

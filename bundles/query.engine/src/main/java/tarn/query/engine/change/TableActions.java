@@ -18,8 +18,11 @@ import tarn.kit.units.RetentionPeriod;
 final class TableActions {
     private TableActions() {}
 
-    /** A new table's schema. Its time column is chosen by name, as for a table that rows create. */
-    static Schema create(List<TableAction> actions, int member) {
+    /** A new table's schema. Its time column is chosen by name, as for a table that rows create.
+     *
+     * @param id the statement's, by which a second attempt knows the table as its own
+     */
+    static Schema create(List<TableAction> actions, int member, String id) {
         Schema schema = new Schema(Column.SYSTEM);
         Optional<String> chosen = Optional.empty();
         for (TableAction action : actions) {
@@ -35,7 +38,7 @@ final class TableActions {
                 .orElse(Column.INSERT_TIMESTAMP.name());
         return schema.withProperties(schema.properties()
                 .withTimeColumn(timeColumn)
-                .withSetting(TableSettings.DECLARED, "true", nextStamp(schema, member), false));
+                .withSetting(TableSettings.DECLARED, id, nextStamp(schema, member), false));
     }
 
     /** @param local whether settings are for one cluster alone */

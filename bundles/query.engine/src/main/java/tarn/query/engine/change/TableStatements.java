@@ -1,14 +1,17 @@
 package tarn.query.engine.change;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.data.TableSettings;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.NetworkTopology;
 import tarn.api.ledger.Policy;
 import tarn.api.sql.ChangeStatement;
 import tarn.api.sql.TableAction;
@@ -22,6 +25,9 @@ import tarn.query.engine.task.QualifiedTableName;
 /** Carries out CREATE TABLE, ALTER TABLE and DROP TABLE. */
 record TableStatements(
         ChangeServices services, ChangeRouter router, SchemaChanger schemas, RowStatements rows, int maxColumns) {
+    private static final Duration LEDGER_WAIT = Duration.ofSeconds(3);
+    private static final Duration LEDGER_POLL = Duration.ofMillis(5);
+
     /** The table goes to the ledger. A cluster gets it with its first rows, and this node's cluster at once. */
     StatementResult create(StatementContext context, QualifiedTableName table, ChangeStatement.CreateTable create) {
         RoutingOptions routing = context.options().routing();
@@ -29,10 +35,12 @@ record TableStatements(
             throw new TarnException(
                     ErrorCode.BAD_OPTION, "CREATE TABLE is for the whole network. Name no nodes as its destination.");
         }
-        Schema schema = checkWidth(
-                TableActions.create(create.actions(), services.topology().memberId()), Schema.EMPTY);
         ChangeIdentity identity = router.identify(context, table);
-        if (exists(context, table) && !identity.retry()) {
+        Schema schema = checkWidth(
+                TableActions.create(create.actions(), services.topology().memberId(), identity.id()), Schema.EMPTY);
+        Optional<Schema> existing = find(context, table);
+        Optional<String> madeBy = existing.flatMap(found -> found.properties().setting(TableSettings.DECLARED));
+        if (existing.isPresent() && !madeBy.equals(Optional.of(identity.id()))) {
             if (create.ifNotExists()) {
                 return StatementResult.message("The table " + table + " exists.");
             }
@@ -41,27 +49,31 @@ record TableStatements(
                     "The table '" + table + "' exists. Change it with ALTER TABLE, or remove it with DROP TABLE.");
         }
         long stored = create.filled()
-                ? rows.insert(context, table, List.of(), Optional.of(schema)).rows()
+                ? rows.insert(context, table, List.of(), identity, Optional.of(schema))
+                        .rows()
                 : 0;
-        services.topology().declareTable(table.dbms(), table.table(), schema);
         if (services.topology().ownCluster().isPresent() && !router.isStoredHere(table)) {
             services.local().createTable(table, schema);
         }
-        String text = "Created the table " + table + (create.filled() ? " with " + stored + " rows." : ".");
-        return new StatementResult(ExplainResult.message(text + TableActions.sizeNotice(create.actions())), stored);
+        boolean published = services.topology().declareTable(table.dbms(), table.table(), schema);
+        String text = "Created the table " + table + (create.filled() ? " with " + stored + " rows." : ".")
+                + TableActions.sizeNotice(create.actions())
+                + (published ? "" : " It will be published when a master answers.");
+        return new StatementResult(ExplainResult.message(text), stored);
     }
 
-    private boolean exists(StatementContext context, QualifiedTableName table) {
-        if (router.isStoredHere(table)
-                || services.topology().schema(table.dbms(), table.table()).isPresent()) {
-            return true;
+    private Optional<Schema> find(StatementContext context, QualifiedTableName table) {
+        if (router.isStoredHere(table)) {
+            return services.databases().schema(table.dbms(), table.table());
         }
         try {
-            return !router.holders(context.acrossNetwork(), table).isEmpty();
+            return services.topology()
+                    .schema(table.dbms(), table.table())
+                    .or(() -> Optional.of(router.networkSchema(context, table)));
         } catch (TarnException failure) {
             // A site that is cut off must still be able to make its own tables. Equal names merge when it is back.
             if (ChangeRouter.isUnknownTable(failure) || failure.code() == ErrorCode.UNREACHABLE) {
-                return false;
+                return Optional.empty();
             }
             throw failure;
         }
@@ -109,6 +121,7 @@ record TableStatements(
             change.run(change.pending(), ChangeStep.DROP, Schema.EMPTY, List.of());
             change.checkComplete();
             if (context.options().routing().isNetwork() || router.isAlone()) {
+                awaitWithdrawals(table);
                 dropPolicy(table);
                 return StatementResult.message("Dropped the table " + table + ".");
             }
@@ -116,6 +129,17 @@ record TableStatements(
                     .formatted(
                             table,
                             change.sites().stream().map(SiteChange::title).collect(Collectors.joining(", "))));
+        }
+    }
+
+    /** A cluster's withdrawal that reached the masters after the next CREATE TABLE would take the new policy with it. */
+    private void awaitWithdrawals(QualifiedTableName table) {
+        NetworkTopology topology = services.topology();
+        long start = System.nanoTime();
+        while (!topology.clustersOf(table.dbms(), table.table()).isEmpty()
+                && topology.ledgerState() == NetworkTopology.LedgerState.CURRENT
+                && System.nanoTime() - start < LEDGER_WAIT.toNanos()) {
+            LockSupport.parkNanos(LEDGER_POLL.toNanos());
         }
     }
 

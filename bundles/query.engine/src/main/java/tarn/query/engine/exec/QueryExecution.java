@@ -44,7 +44,7 @@ public final class QueryExecution {
     private final String sql;
     private final @Nullable QueryAdjustments adjustments;
     private final QueryOptions options;
-    private final Cancellation cancellation = new Cancellation();
+    private volatile Cancellation cancellation = new Cancellation();
     private final QueryFanout fanout;
     private final QueryTrace trace;
     private final Map<String, String> variables = new HashMap<>(0);
@@ -219,6 +219,8 @@ public final class QueryExecution {
                             changing,
                             new StatementContext(services, request, options, sql, variables, fanout, cancellation));
             change = Optional.of(new QueryService.ChangeSummary(changing.command(), result.rows()));
+            // The change is made, so max_time must not turn its reply into a failure.
+            cancellation = new Cancellation();
             return result.reply();
         }
         return ExplainResult.message(new ViewChange(services.views(), services.audit(), request).apply(statement));

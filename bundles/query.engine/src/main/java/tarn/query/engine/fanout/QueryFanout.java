@@ -40,6 +40,7 @@ public final class QueryFanout {
     private final Map<SiteNode, TarnException> failedNodes = new HashMap<>();
     private final Set<String> sitesWithRows = new HashSet<>();
     private final List<UnheardMember> otherUnheard = new ArrayList<>(0);
+    private final List<String> otherAnswering = new ArrayList<>(0);
     private boolean schemaOutdated;
     private int replans;
 
@@ -83,6 +84,11 @@ public final class QueryFanout {
     /** Whether a table has been looked up since the routes were last discarded. */
     public synchronized boolean hasRouted(QualifiedTableName table) {
         return routes.containsKey(List.of(table));
+    }
+
+    /** Counts a site that a change went to among those that answered. */
+    public synchronized void addAnswering(String siteKey) {
+        otherAnswering.add(siteKey);
     }
 
     /** Adds members to the {@link #omissions()}. */
@@ -160,7 +166,7 @@ public final class QueryFanout {
     }
 
     public synchronized int answeringSiteCount() {
-        Set<String> answering = new HashSet<>();
+        Set<String> answering = new HashSet<>(otherAnswering);
         for (QueryRoute route : routes.values()) {
             for (QuerySite site : route.sites()) {
                 if (!site.isMissing()) {

@@ -94,6 +94,8 @@ public final class InMemoryDatabases {
                     case "schema" -> schema(given[0], given[1]);
                     case "tables" -> tables(given[0]);
                     case "scan" -> scan(given[0], (Fragment) given[1], (Cancellation) given[2], (BlockSink) given[3]);
+                    case "scanIncludingHeldBack" ->
+                        scan(given[0], (Fragment) given[1], (Cancellation) given[2], (BlockSink) given[3]);
                     case "write" -> write(given[0], (Write) ((List<?>) given[1]).get(0));
                     case "dropTable" -> tables.remove(given[0] + "." + given[1]);
                     case "connected" -> List.of(new Database("plant", Map.of()));

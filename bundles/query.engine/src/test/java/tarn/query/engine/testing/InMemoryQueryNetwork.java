@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
@@ -209,7 +210,11 @@ public final class InMemoryQueryNetwork {
                     variables,
                     new FakeHome(home),
                     (caller, change, failure) -> {},
-                    fake(TableChanges.class, InMemoryQueryNetwork::unsupported),
+                    fake(
+                            TableChanges.class,
+                            (proxy, method, given) -> method.getName().equals("applied")
+                                    ? OptionalLong.empty()
+                                    : unsupported(proxy, method, given)),
                     fake(BatchLoader.class, InMemoryQueryNetwork::unsupported),
                     fake(CommandDispatcher.class, InMemoryQueryNetwork::unsupported));
         }

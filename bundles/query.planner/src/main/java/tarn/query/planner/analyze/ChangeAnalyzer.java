@@ -39,12 +39,13 @@ record ChangeAnalyzer(Analysis analysis, QueryAnalyzer queries) {
             throw SqlErrors.semanticError("The statement changes no rows.");
         }
         ChangeStatement statement = resolve(change);
+        QuerySyntax query =
+                statement instanceof ChangeStatement.UpdateRows update ? withKey(change.rows(), update) : change.rows();
         if (statement instanceof ChangeStatement.UpdateRows || statement instanceof ChangeStatement.DeleteRows) {
-            queries.keepFirstScanApart();
+            queries.markChange(query.body());
         }
         Relation rows = queries.analyze(
-                statement instanceof ChangeStatement.UpdateRows update ? withKey(change.rows(), update) : change.rows(),
-                QueryEnvironment.ofStatement(analysis.context().dbms()).extending(false));
+                query, QueryEnvironment.ofStatement(analysis.context().dbms()).extending(false));
         // New rows get system columns of their own, so those that a star brings are left out.
         List<Field> fields = rows.fields().stream()
                 .filter(field -> field.kind() != Field.FieldKind.SYSTEM)

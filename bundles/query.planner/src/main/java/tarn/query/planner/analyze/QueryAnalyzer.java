@@ -1,8 +1,10 @@
 package tarn.query.planner.analyze;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import tarn.api.query.Fragment;
 import tarn.query.planner.analyze.bind.Analysis;
+import tarn.query.planner.analyze.bind.Clause;
 import tarn.query.planner.analyze.bind.ExpressionBinder;
 import tarn.query.planner.analyze.bind.SelectAliases;
 import tarn.query.planner.analyze.scope.Relation;
@@ -25,6 +27,7 @@ final class QueryAnalyzer {
     private final Analysis analysis;
     private final FromAnalyzer from;
     private final SetOperationAnalyzer setOperations;
+    private QuerySyntax.@Nullable QueryBody changeSelect;
 
     QueryAnalyzer(Analysis analysis, SqlParser parser) {
         this.analysis = analysis;
@@ -44,9 +47,19 @@ final class QueryAnalyzer {
         return analyze(query, environment, true);
     }
 
-    /** Makes only the first scan one of the main table, so that the rows to change differ from those that are read. */
-    void keepFirstScanApart() {
+    /**
+     * Notes the SELECT of an UPDATE or a DELETE. Only its first scan is one of the main table, so that the rows to
+     * change differ from those that are read.
+     */
+    void markChange(QuerySyntax.QueryBody select) {
+        changeSelect = select;
         from.tables().keepFirstScanApart();
+    }
+
+    /** The values of SET are computed in each cluster, where an aggregate or a window would see only some rows. */
+    @SuppressWarnings("ReferenceEquality")
+    Clause listClauseOf(QuerySyntax.SelectBody select) {
+        return select == changeSelect ? Clause.overRows("SET") : Clause.SELECT_LIST;
     }
 
     /** A binder for expressions over some rows. A subquery in an expression adds no columns to the result. */

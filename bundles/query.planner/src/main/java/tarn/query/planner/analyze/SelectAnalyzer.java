@@ -29,6 +29,7 @@ final class SelectAnalyzer {
     private final Relation from;
     private final QuerySyntax.SelectBody select;
     private final boolean outermost;
+    private final Clause listClause;
     private final SelectList items;
     private final ExpressionBinder binder;
     private final GroupingColumns grouping;
@@ -49,6 +50,7 @@ final class SelectAnalyzer {
         this.from = from;
         this.select = select;
         this.outermost = outermost;
+        this.listClause = queries.listClauseOf(select);
         this.items = new SelectList(analysis, select.items(), new Scope(from, environment.outer()), outermost);
         this.binder = queries.binder(from, items, environment);
         this.grouping = binder.grouping();
@@ -157,7 +159,7 @@ final class SelectAnalyzer {
                 .forEach(key -> selectedBy(key, "DISTINCT ON").ifPresent(SelectList.SelectEntry::computeCasts));
         List<Expr> shown = new ArrayList<>();
         for (SelectList.SelectEntry entry : items.shown()) {
-            Expr value = items.bind(entry, binder, Clause.SELECT_LIST);
+            Expr value = items.bind(entry, binder, listClause);
             shown.add(value);
             outputs.add(items.finish(entry, value, binder));
         }

@@ -43,7 +43,6 @@ class SyntaxErrorsTest {
         update m set m.n = 1 ==> name alone
         update m set (a, b) = (1, 2) ==> SET a =
         update m set n = 1) + (2 ==> closes nothing
-        update m set n = abs(lag(n) over ()) ==> window
         insert into m default values ==> DEFAULT VALUES
         create table m ==> in parentheses
         create table m (n int not null) ==> NOT NULL

@@ -26,8 +26,10 @@ import tarn.api.http.Route;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.load.BatchLoader;
+import tarn.api.node.Limits;
 import tarn.api.replication.Replication;
 import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 import tarn.api.store.RowEdit;
 import tarn.query.engine.exec.EngineServices;
@@ -57,7 +59,8 @@ public final class ChangeParticipant implements AutoCloseable {
             Replication replication,
             TableChanges changes,
             BatchLoader loader,
-            CommandDispatcher dispatcher) {}
+            CommandDispatcher dispatcher,
+            Limits limits) {}
 
     public ChangeParticipant(SiteServices site, ChangeGuard guard) {
         this.site = site;
@@ -121,6 +124,15 @@ public final class ChangeParticipant implements AutoCloseable {
 
     /** Gives this cluster a table that has no rows yet. */
     public void createTable(QualifiedTableName table, Schema schema) {
+        int tables = site.databases().connected().stream()
+                .mapToInt(database -> site.databases().tables(database.name()).size())
+                .sum();
+        if (tables >= site.limits().tables()) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE,
+                    "Cannot create %s: this node has its limit of %d tables. Drop some, or raise tarn.limit.tables."
+                            .formatted(table, site.limits().tables()));
+        }
         site.changes().commit(table.dbms(), table.table(), new TableChange(null, schema, RowEdit.NONE));
     }
 
@@ -251,8 +263,7 @@ public final class ChangeParticipant implements AutoCloseable {
         for (int attempt = 1; ; attempt++) {
             try (RowInserter inserter = new RowInserter(site.loader(), change)) {
                 QueryExecution query = ChangeQuery.run(services, change, origin, null, inserter.sink());
-                boolean repeated = inserter.count() > 0
-                        && inserter.load(stored(change.table()).columns().isEmpty());
+                boolean repeated = inserter.count() > 0 && load(change, inserter, origin);
                 return new ChangeReply(
                         stored(change.table()),
                         inserter.count(),
@@ -264,6 +275,24 @@ public final class ChangeParticipant implements AutoCloseable {
                     throw failure;
                 }
             }
+        }
+    }
+
+    /** The loader takes a table's settings only from a table that it knows, so an unknown one is created first. */
+    private boolean load(ChangeRequest change, RowInserter inserter, Request origin) {
+        QualifiedTableName table = change.table();
+        if (!site.loader().schema(table.dbms(), table.table()).columns().isEmpty()) {
+            return inserter.load(stored(table).columns().isEmpty());
+        }
+        createTable(table, change.schema());
+        try {
+            return inserter.load(true);
+        } catch (TarnException failure) {
+            if (site.databases().highWaterMarks(table.dbms(), table.table()).keySet().stream()
+                    .allMatch(HighWaterMarks::countsChanges)) {
+                drop(table, origin);
+            }
+            throw failure;
         }
     }
 

@@ -146,16 +146,8 @@ public final class RowChangeReader {
             return;
         }
         int depth = 0;
-        int subqueryDepth = Integer.MAX_VALUE;
         while (!tokens.isAtEnd() && (depth > 0 || !isAtValueEnd(0))) {
-            if (tokens.isAt("select")) {
-                subqueryDepth = Math.min(subqueryDepth, depth);
-            } else if (tokens.isAt(")", "over") && depth <= subqueryDepth) {
-                // It would see only one cluster's rows.
-                throw tokens.errorAt(tokens.peek(1), "SET cannot use a window. Compute it in a subquery after FROM.");
-            }
             depth += tokens.peek(0).nesting();
-            subqueryDepth = depth < subqueryDepth ? Integer.MAX_VALUE : subqueryDepth;
             if (depth < 0) {
                 throw tokens.unexpected("It closes nothing.");
             }

@@ -1,0 +1,231 @@
+package tarn.itests.sql;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.NodeRestClient;
+import tarn.itests.harness.RestResponse;
+import tarn.itests.harness.TarnNode;
+
+/** Statements that change rows and tables, on two sites and a query node. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class StatementsIT {
+    @RegisterExtension
+    static final NodeExtension NODES = new NodeExtension();
+
+    private static TarnNode query;
+    private static TarnNode north;
+    private static TarnNode south;
+
+    @BeforeAll
+    static void start() {
+        TarnNode master = NODES.create("master");
+        query = NODES.create("query").master(master);
+        north = NODES.create("operator").name("n1").cluster("north").master(master);
+        south = NODES.create("operator").name("s1").cluster("south").master(master);
+        NodeExtension.startAll(master, query, north, south);
+        NodeRestClient.eventually()
+                .until(() -> Stream.of(query, north, south)
+                        .allMatch(node ->
+                                node.get("blockchain get operator").json().size() == 2));
+    }
+
+    @Test
+    void subqueriesSeeAllSitesAsTheyWereBeforeTheChange() {
+        deal("above");
+
+        assertEquals("north,0;south,2", change("delete from above where n > (select avg(n) from above) + 1"));
+        assertEquals("north,3;south,1", change("update above a set n = (select sum(n) from above b where b.n <= a.n)"));
+
+        assertEquals("1;3;6;10", rows("select n from above order by n"));
+    }
+
+    @Test
+    void aJoinReadsATableThatOnlyOneSiteHolds() {
+        deal("joined");
+        change("create table factors (n bigint, factor float)");
+        assertEquals("north,4", change("insert into factors values (1, 0.5), (5, 2), (5, 2), (9, null)"));
+
+        assertEquals(
+                "north,1;south,1", change("update joined j set n = j.n * f.factor from factors f where f.n = j.n"));
+        assertEquals("north,0;south,1", change("delete from joined using factors f where joined.n = f.n * 2 + 2"));
+
+        assertEquals("0.5;2.0;3.0;6.0;10.0", rows("select n from joined order by n"));
+    }
+
+    @Test
+    void aValueThatOneSiteRefusesChangesNothingAnywhere() {
+        deal("strict");
+
+        send(query, "update strict set n = case when n = 6 then 'six' else '0' end")
+                .refused(400, "Nothing was changed", "south", "'six'");
+
+        assertEquals("21", rows("select sum(n) from strict"));
+    }
+
+    @Test
+    void anUpdatedCellLosesItsOddValue() {
+        north.put(
+                        "odd",
+                        List.of(
+                                Map.of("n", 1, "v", 1),
+                                Map.of("n", 2, "v", "N/A"),
+                                Map.of("n", 3, "v", "ERR"),
+                                Map.of("n", 4, "v", 4)))
+                .ok();
+        south.put("odd", Map.of("n", 5)).ok();
+
+        assertEquals("north,1;south,1", change("update odd set v = 7 where n in (2, 5)"));
+
+        assertEquals("7,null;null,ERR;7,null", rows("select v, v_text from odd where n in (2, 3, 5) order by n"));
+    }
+
+    @Test
+    void streamedRowsThatQueriesDoNotShowYetAreChangedToo() {
+        north.post(
+                        "set buffer threshold where dbms = plant and table = held and time = 1 hour and write_immediate = false")
+                .ok();
+        north.stream("held", List.of(Map.of("n", 1), Map.of("n", 2))).ok();
+
+        assertEquals("north,1", change("delete from held where n = 1"));
+    }
+
+    @Test
+    void concurrentStatementsFromSeveralNodesLoseNoUpdate() {
+        deal("counted");
+
+        Stream.of(query, query, north, south)
+                .map(node -> CompletableFuture.runAsync(
+                        () -> IntStream.range(0, 5)
+                                .forEach(i -> send(node, "update counted set n = n + 1")
+                                        .ok()),
+                        work -> new Thread(work).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+
+        assertEquals("21;22;23;24;25;26", rows("select n from counted order by n"));
+    }
+
+    @Test
+    void aQueryNodeCreatesFillsAndDropsATableWithAKey() {
+        change("create table assets (pump text primary key, line text, since timestamp) with (time_column = since)");
+        assertEquals("", rows("select * from assets"));
+        send(query, "create table assets (n int)").refused(400, "exists");
+
+        change("insert into assets values ('P1', 'north', '2026-03-02 00:00Z'), ('P2', 'north', '2026-03-01 00:00Z')");
+        change("insert into assets (line, pump) values ('south', 'P2')");
+        send(query, "insert into assets values ('P3', 'east'), (null, 'east')").refused(400, "'pump'", "null");
+        send(query, "update assets set pump = 'P1'").refused(400, "primary key");
+        assertEquals("P1,north;P2,south", rows("select pump, line from assets order by pump"));
+        assertEquals("P1", rows("select last(pump) from assets"));
+
+        assertEquals(
+                "Created the table plant.copied with 2 rows.", change("create table copied as select * from assets"));
+        change("insert into copied select * from copied");
+        assertEquals("north,4", change("truncate copied"));
+        change("drop table assets");
+        change("create table assets (n int)");
+        change("insert into assets values (1), (1)");
+        assertEquals("2", rows("select count(*) from assets"));
+        send(query, "insert into assets (pump) values ('P1')").refused(400, "no column 'pump'");
+    }
+
+    @Test
+    void anInsertIsRepeatedUnlessItHasAKey() {
+        send(south, "create table events (timestamp timestamp, n int)").ok();
+        String insert = "insert into events values ('2026-03-01 10:00', 1)";
+
+        send(south, insert).ok();
+        send(south, insert).ok();
+        for (TarnNode node : List.of(south, query, query)) {
+            assertEquals(
+                    "south,1",
+                    cells(send(node, insert, "Idempotency-Key", "k1").ok().json()));
+        }
+
+        assertEquals("3", rows("select count(*) from events"));
+        send(query, insert.replace("1)", "2)"), "Idempotency-Key", "k1").refused(422, "another statement");
+    }
+
+    @Test
+    void withoutADestinationAStatementStaysInItsCluster() {
+        deal("own");
+        awaitLedger(north, "own");
+
+        north.post("sql plant \"delete from own\"").ok();
+        north.post("sql plant \"alter table own rename n to m\"").refused(400, "destination: network");
+        query.post("sql plant \"delete from own\"").refused(400, "destination: network");
+
+        assertEquals("4;5;6", rows("select n from own order by n"));
+        assertTrue(north.get("get audit log", north.asAdmin()).text().contains("delete from own"));
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void aSiteThatWasAwayGetsTheChangeOnceByItsId() {
+        deal("away");
+        awaitLedger(query, "away");
+        String update = "update away set n = n + 100";
+        south.kill();
+
+        RestResponse failure = send(query, update).refused(503, "cluster 'south'", "made in cluster 'north'");
+        send(query, "alter table away drop column n").refused(503, "south", "changed nothing");
+        String text = failure.json().path("err_text").asText();
+        String id = text.substring(text.lastIndexOf(' ') + 1);
+        south.start().put("away", Map.of("n", 7)).ok();
+
+        for (TarnNode node : List.of(north, query)) {
+            assertEquals(
+                    "north,3;south,3",
+                    cells(send(node, update, "Idempotency-Key", id).ok().json()));
+        }
+        assertEquals("7;101;102;103;104;105;106", rows("select n from away order by n"));
+    }
+
+    /** Gives the north 1 to 3, and the south 4 to 6. */
+    private static void deal(String table) {
+        north.put(table, IntStream.of(1, 2, 3).mapToObj(n -> Map.of("n", n)).toList())
+                .ok();
+        south.put(table, IntStream.of(4, 5, 6).mapToObj(n -> Map.of("n", n)).toList())
+                .ok();
+    }
+
+    private static void awaitLedger(TarnNode node, String table) {
+        NodeRestClient.eventually().until(() -> {
+            String holders = node.get("get data nodes where table = " + table).text();
+            return holders.contains(north.address()) && holders.contains(south.address());
+        });
+    }
+
+    private static RestResponse send(TarnNode node, String statement, String... headers) {
+        return node.post("run client () sql plant format=json:list and stat=false \"" + statement + "\"", headers);
+    }
+
+    private static String change(String statement) {
+        return cells(send(query, statement).ok().json());
+    }
+
+    private static String rows(String select) {
+        return cells(query.query(select).ok().json());
+    }
+
+    private static String cells(JsonNode rows) {
+        return rows.valueStream()
+                .map(row -> row.valueStream().map(JsonNode::asText).collect(Collectors.joining(",")))
+                .collect(Collectors.joining(";"));
+    }
+}
