@@ -30,10 +30,19 @@ import tarn.query.planner.syntax.ValueSyntax;
  * does not know, JSQLParser reads the whole query, and {@link QueryConverter} turns that tree into syntax records.
  */
 public final class SqlParser {
+    private static final String NO_TRANSACTIONS =
+            "Transactions are not supported. Each statement is atomic within a cluster.";
     private static final Map<String, String> UNSUPPORTED = Map.of(
-            "merge", "MERGE is not supported. Use INSERT into a table with a primary key, or UPDATE … FROM.",
-            "copy", "COPY is not supported here. Send the rows by PUT, or load a .sql file.",
-            "begin", "Transactions are not supported. Each statement is atomic within a cluster.");
+            "merge",
+            "MERGE is not supported. Use INSERT into a table with a primary key, or UPDATE … FROM.",
+            "copy",
+            "COPY is not supported here. Send the rows by PUT, or load a .sql file.",
+            "begin",
+            NO_TRANSACTIONS,
+            "commit",
+            NO_TRANSACTIONS,
+            "rollback",
+            NO_TRANSACTIONS);
     private static final int CACHE_SIZE = 128;
     private static final int MAX_CACHED_LENGTH = 800;
 

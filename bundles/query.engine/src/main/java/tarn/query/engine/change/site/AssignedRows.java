@@ -4,6 +4,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import tarn.api.data.Block;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
@@ -14,11 +15,15 @@ import tarn.columns.spill.SpillFile;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
 
-/** A statement's values in the types of their columns, spooled to disk. */
+/** A statement's values in the types of their columns. They outlast their query, so they take none of its memory: all but a few go to disk. */
 final class AssignedRows implements Rows, AutoCloseable {
+    private static final long MAX_HEAP_BYTES = 1 << 20;
+
     private final List<ColumnAssignment> assignments = new ArrayList<>();
-    private final SpillFile file = new SpillFile();
+    private final List<Block> inMemory = new ArrayList<>();
     private final List<String> key;
+    private @Nullable SpillFile file;
+    private long count;
     private long bytes;
 
     /** @param columns each is in the schema */
@@ -48,7 +53,13 @@ final class AssignedRows implements Rows, AutoCloseable {
         }
         Block block = BlockOps.dropUnusedTexts(new Block(ids.rows(), names, vectors));
         bytes += BlockOps.heapBytes(block);
-        file.write(block);
+        count += block.rows();
+        inMemory.add(block);
+        if (bytes > MAX_HEAP_BYTES) {
+            file = file == null ? new SpillFile() : file;
+            inMemory.forEach(file::write);
+            inMemory.clear();
+        }
     }
 
     static TarnException nullKey(String column) {
@@ -68,7 +79,7 @@ final class AssignedRows implements Rows, AutoCloseable {
     }
 
     long count() {
-        return file.rows();
+        return count;
     }
 
     long bytes() {
@@ -78,7 +89,7 @@ final class AssignedRows implements Rows, AutoCloseable {
     /** A column may have widened since a block was added. */
     @Override
     public void forEach(Consumer<Block> reader) {
-        for (Block block : file) {
+        for (Block block : file == null ? inMemory : file) {
             List<Vector> vectors = new ArrayList<>(block.vectors());
             int first = vectors.size() - assignments.size();
             for (int i = 0; i < assignments.size(); i++) {
@@ -95,6 +106,8 @@ final class AssignedRows implements Rows, AutoCloseable {
 
     @Override
     public void close() {
-        file.close();
+        if (file != null) {
+            file.close();
+        }
     }
 }
