@@ -22,6 +22,7 @@ import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Ledger;
 import tarn.api.ledger.NetworkTopology;
+import tarn.api.node.DiskSpace;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Settings;
@@ -91,17 +92,18 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
             @Reference NetworkTopology topology,
             @Reference Ledger ledger,
             @Reference Replication replication,
-            @Reference ErrorLog errors) {
+            @Reference ErrorLog errors,
+            @Reference DiskSpace disk) {
         connections = new ConnectionRegistry(settings, home, switchboard);
         dropLog = new DropLog(settings);
         audits = new CommitAuditRegistry(home, dropLog, errors);
-        dropExecutor = new DropExecutor(dropLog, audits, topology);
+        dropExecutor = new DropExecutor(dropLog, audits, topology, disk);
         heldBatches = new HeldBatches(switchboard);
         ReceiptDatabase receipts = new ReceiptDatabase(connections, dropLog, topology);
         builtIns = new BuiltInDatabases(
                 Map.of(ReceiptDatabase.DATABASE, receipts, LedgerDatabase.DATABASE, new LedgerDatabase(ledger)));
         PartitionRules partitionRules = new PartitionRules(settings, this);
-        committer = new WriteCommitter(heldBatches, partitionRules, dropExecutor, audits, topology, errors);
+        committer = new WriteCommitter(heldBatches, partitionRules, dropExecutor, audits, topology, errors, disk);
         largeIntegers = new LargeIntegerGuard(topology);
         Runnable propagateDrops = () -> {
             if (switchboard.provides(Replication.class)) {

@@ -65,6 +65,7 @@ import tarn.ha.protocol.ReplicationPayload;
 import tarn.ha.state.InFlightCommits.InFlightCommit;
 import tarn.ha.state.LocalReplica;
 import tarn.ha.state.ReplicationSettings;
+import tarn.kit.testing.FakeDiskSpace;
 import tarn.kit.testing.FakeHome;
 import tarn.kit.testing.FakeSettings;
 import tarn.kit.testing.FakeSwitchboard;
@@ -104,7 +105,8 @@ final class StoreMember implements AutoCloseable {
                 topology,
                 stub(Ledger.class, Map.of()),
                 none,
-                stub(ErrorLog.class, Map.of()));
+                stub(ErrorLog.class, Map.of()),
+                new FakeDiskSpace());
         databases.ensureConnected(DBMS);
         changes = new DatabaseTableChanges(
                 databases,

@@ -40,6 +40,7 @@ import tarn.api.node.Launch;
 import tarn.kit.json.Json;
 import tarn.kit.testing.FakeSwitchboard;
 import tarn.node.dictionary.NodeDictionary;
+import tarn.node.disk.DiskReserve;
 import tarn.node.dispatch.LocalDispatcher;
 import tarn.node.health.NodeReadiness;
 import tarn.node.home.NodeHome;
@@ -73,14 +74,15 @@ public final class NodeBundleFixture implements AutoCloseable {
             values.put("tarn." + properties[i], properties[i + 1]);
         }
         Launch launch = new Launch(values::get);
-        settings = new SettingsFile(launch);
+        DiskReserve reserve = new DiskReserve(launch);
+        settings = new SettingsFile(launch, reserve);
         home = new NodeHome(launch, settings);
         dictionary =
                 new NodeDictionary(launch, settings, home, stub(HttpListeners.class, arguments -> Optional.empty()));
         InMemoryErrorLog errors = new InMemoryErrorLog(switchboard, dictionary);
         switchboard.setStarting(true);
         NodeReadiness readiness = new NodeReadiness(launch, switchboard);
-        AuditLogFile audit = new AuditLogFile(launch, switchboard, home, dictionary);
+        AuditLogFile audit = new AuditLogFile(launch, switchboard, home, dictionary, reserve);
         RemoteDispatcher remoteDispatcher = new RecordingRemote();
         OwnerRightsResolver owners = new OwnerRightsResolver(
                 stub(UserAccounts.class, arguments -> Optional.ofNullable(users.get(arguments[0]))),

@@ -30,6 +30,7 @@ import tarn.api.load.RowIntake;
 import tarn.api.monitor.MetricSource;
 import tarn.api.net.PeerClient;
 import tarn.api.node.Activity;
+import tarn.api.node.DiskSpace;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
@@ -61,6 +62,7 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
 
     private final Switchboard switchboard;
     private final Settings settings;
+    private final DiskSpace disk;
     private final NetworkTopology topology;
     private final PublisherRunState runState;
     private final DistributionRules distribution;
@@ -80,6 +82,7 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
             @Reference Switchboard switchboard,
             @Reference Settings settings,
             @Reference Home home,
+            @Reference DiskSpace disk,
             @Reference NetworkTopology topology,
             @Reference PeerClient peers,
             @Reference RowIntake intake,
@@ -88,6 +91,7 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
             throws IOException {
         this.switchboard = switchboard;
         this.settings = settings;
+        this.disk = disk;
         this.topology = topology;
         thresholds = new BufferThresholds(settings);
         runState = new PublisherRunState(launch, settings);
@@ -134,6 +138,7 @@ public final class SpoolingPublisher implements BatchForwarder, Commands, Activi
     public LoadResult forward(ForwardedBatch batch) throws IOException {
         IngestRequest request = batch.request();
         BufferThreshold threshold = thresholds.of(request.dbms(), request.table());
+        disk.requireRoom(WorkDirectory.DISTRIBUTION, batch.body().size());
         SpoolAddResult result = spool.add(batch, runState.capacity(), threshold);
         if (result == SpoolAddResult.KEY_REUSED) {
             throw IngestRequest.keyReused(request.dbms() + "." + request.table());

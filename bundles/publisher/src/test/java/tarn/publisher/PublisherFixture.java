@@ -31,6 +31,7 @@ import tarn.api.node.Settings;
 import tarn.api.node.WorkDirectory;
 import tarn.kit.io.ContentHash;
 import tarn.kit.json.Json;
+import tarn.kit.testing.FakeDiskSpace;
 import tarn.kit.testing.FakeHome;
 import tarn.kit.testing.FakeSettings;
 import tarn.kit.testing.FakeSwitchboard;
@@ -142,6 +143,7 @@ final class PublisherFixture implements AutoCloseable {
                     new FakeSwitchboard(),
                     settings,
                     home,
+                    new FakeDiskSpace(),
                     topology,
                     operators,
                     intake,

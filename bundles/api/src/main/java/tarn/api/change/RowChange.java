@@ -31,6 +31,12 @@ public record RowChange(ChangeStamp stamp, RowSet deleted, RowSet updated, List<
         return change.notes().containsKey(UPDATED);
     }
 
+    /** The {@link #columns} of a change, without reading its rows. */
+    public static List<String> columnsOf(Receipt change) {
+        String columns = change.notes().get(COLUMNS);
+        return columns == null ? List.of() : List.of(columns.split(",", -1));
+    }
+
     /** How many characters a change's sets of rows take. */
     public static int size(Receipt change) {
         return change.notes().getOrDefault(DELETED, "").length()
@@ -57,12 +63,7 @@ public record RowChange(ChangeStamp stamp, RowSet deleted, RowSet updated, List<
     }
 
     public static RowChange of(Receipt receipt) {
-        String columns = receipt.notes().get(COLUMNS);
-        return new RowChange(
-                stampOf(receipt),
-                rows(receipt, DELETED),
-                rows(receipt, UPDATED),
-                columns == null ? List.of() : List.of(columns.split(",", -1)));
+        return new RowChange(stampOf(receipt), rows(receipt, DELETED), rows(receipt, UPDATED), columnsOf(receipt));
     }
 
     /** The stamp of a change, or of a keyed batch. */

@@ -21,6 +21,9 @@ public interface Store extends Storage<Database> {
     /** Closes the database and destroys it. */
     void drop(Database database);
 
+    /** Gives the file system what the database holds but does not use, such as the log of a write that failed. */
+    void reclaimSpace(Database database);
+
     /** Gives checksums to a few of the receipts that an earlier release wrote, and returns whether to call again. */
     default boolean addChecksums(Database database) {
         return false;

@@ -86,7 +86,8 @@ public final class SpillSpace {
     /** A query gives up while there is still room for new rows. */
     private void checkFreeSpace() {
         File disk = directory.get().toFile();
-        long reserve = Math.max(MIN_RESERVE_BYTES, Math.min(MAX_RESERVE_BYTES, disk.getTotalSpace() / 20));
+        long size = disk.getTotalSpace();
+        long reserve = Math.max(Math.min(MIN_RESERVE_BYTES, size / 16), Math.min(MAX_RESERVE_BYTES, size / 20));
         if (freeBytes.applyAsLong(disk) < reserve) {
             throw new TarnException(
                     ErrorCode.DISK_FULL,

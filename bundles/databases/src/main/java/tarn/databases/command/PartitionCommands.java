@@ -19,6 +19,7 @@ import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.ErrorLog;
+import tarn.api.query.MaterializedView;
 import tarn.api.store.DropRecord;
 import tarn.api.store.Partitioning;
 import tarn.columns.time.Timestamps;
@@ -79,10 +80,13 @@ public record PartitionCommands(
         Partitioning rule =
                 new Partitioning(IdentifierRules.normalise(words.get(3)), interval.unit(), interval.count());
         resolver.builtIns().requireWritable(scope.dbms());
-        if (resolver.isLocal(scope.dbms())) {
-            resolver.databases().schema(scope.dbms(), table).ifPresent(schema -> requireTimeColumn(schema, rule));
-        }
-        partitionRules.set(scope, rule);
+        Optional<Schema> schema =
+                resolver.isLocal(scope.dbms()) ? resolver.databases().schema(scope.dbms(), table) : Optional.empty();
+        String column =
+                schema.map(found -> found.properties().identity(rule.column())).orElse(rule.column());
+        Partitioning saved = new Partitioning(column, rule.unit(), rule.count());
+        schema.ifPresent(found -> requireTimeColumn(found, saved));
+        partitionRules.set(scope, saved);
         return table.equals(PartitionRules.EVERY_TABLE) && resolver.isLocal(scope.dbms())
                 ? describeUncovered(scope.dbms()).<Reply>map(Reply.Text::new).orElse(Reply.DONE)
                 : Reply.DONE;
@@ -136,11 +140,20 @@ public record PartitionCommands(
                 .map(entry -> List.<Object>of(
                         entry.getKey().dbms(),
                         entry.getKey().table(),
-                        entry.getValue().column(),
+                        presentColumn(entry.getKey(), entry.getValue()),
                         entry.getValue().count(),
                         entry.getValue().unit().name().toLowerCase(Locale.ROOT)))
                 .toList();
         return new Reply.Table(List.of("DBMS", "Table", "Column", "Count", "Unit"), rows);
+    }
+
+    /** A table's own rule is saved with its column's identity, and the column may have been renamed since. */
+    private String presentColumn(RuleScope scope, Partitioning rule) {
+        return Optional.of(scope.dbms())
+                .filter(resolver::isLocal)
+                .flatMap(dbms -> resolver.databases().schema(dbms, scope.table()))
+                .flatMap(schema -> schema.properties().nameOf(rule.column()))
+                .orElse(rule.column());
     }
 
     private Reply drop(Invocation call) {
@@ -200,7 +213,7 @@ public record PartitionCommands(
     /** Names the tables of a database that have no partitions to drop, each with the reason. */
     private Optional<String> describeUncovered(String dbms) {
         List<String> reasons = resolver.localTables(dbms, Optional.empty()).stream()
-                .filter(table -> !RowExpiry.holdsView(table))
+                .filter(table -> !MaterializedView.isStateTable(table))
                 .flatMap(
                         table -> partitionRules.whyUncovered(dbms, table).map(why -> table + " (" + why + ")").stream())
                 .toList();

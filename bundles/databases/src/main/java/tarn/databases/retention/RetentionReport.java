@@ -6,30 +6,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicLong;
-import tarn.api.command.Cancellation;
 import tarn.api.command.Command;
 import tarn.api.command.Help;
 import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
-import tarn.api.data.Column;
-import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
-import tarn.api.query.Aggregate;
-import tarn.api.query.Expr;
-import tarn.api.query.Fragment;
-import tarn.api.query.Op;
 import tarn.api.store.Database;
 import tarn.api.store.DatabaseCatalog;
 import tarn.columns.time.Timestamps;
+import tarn.databases.connection.ConnectionRegistry;
+import tarn.databases.connection.TimeExtent;
 import tarn.kit.Options;
 import tarn.kit.schema.IdentifierRules;
 import tarn.kit.units.QuantityFormat;
 
 /** The command {@code get retention}. */
-record RetentionReport(DatabaseCatalog databases, RetentionClock clock, Map<String, TableRetention> tables) {
+record RetentionReport(
+        DatabaseCatalog databases,
+        ConnectionRegistry connections,
+        RetentionClock clock,
+        Map<String, TableRetention> tables) {
     private static final Duration NOTABLE_LAG = Duration.ofMinutes(1);
 
     Command command() {
@@ -56,7 +54,7 @@ record RetentionReport(DatabaseCatalog databases, RetentionClock clock, Map<Stri
         for (String dbms : names) {
             for (String table : new TreeSet<>(databases.tables(dbms))) {
                 if (only.map(table::equals).orElse(true)) {
-                    databases.schema(dbms, table).ifPresent(schema -> rows.add(row(call, dbms, table, schema)));
+                    databases.schema(dbms, table).ifPresent(schema -> rows.add(row(dbms, table, schema)));
                 }
             }
         }
@@ -68,7 +66,7 @@ record RetentionReport(DatabaseCatalog databases, RetentionClock clock, Map<Stri
         return options.show(new Reply.Table(List.of("DBMS", "Table", "Retention", "Column", "Cut-off", "State"), rows));
     }
 
-    private List<Object> row(Invocation call, String dbms, String table, Schema schema) {
+    private List<Object> row(String dbms, String table, Schema schema) {
         RetentionRule rule = RetentionRule.of(dbms, table, schema).orElse(null);
         if (rule == null) {
             return List.of(dbms, table, "none", schema.timeColumn(), "", "");
@@ -83,7 +81,8 @@ record RetentionReport(DatabaseCatalog databases, RetentionClock clock, Map<Stri
                             + " retention again ends the wait.")
                     .formatted(QuantityFormat.formatClock(lag)));
         }
-        long timeless = rowsWithoutTime(rule, call.request().cancellation());
+        TimeExtent extent = TimeExtent.of(connections.get(dbms), table, rule.column(), null);
+        long timeless = extent.rows() - extent.timed();
         if (timeless > 0) {
             state.add("Rows with no time stay: %d.".formatted(timeless));
         }
@@ -97,19 +96,5 @@ record RetentionReport(DatabaseCatalog databases, RetentionClock clock, Map<Stri
                 rule.column(),
                 cutoff,
                 String.join(". ", state).replace(".. ", ". "));
-    }
-
-    private long rowsWithoutTime(RetentionRule rule, Cancellation cancellation) {
-        Expr timeless = Expr.test(Op.IS_NULL, Expr.column(new Column(rule.column(), ColumnType.TIMESTAMP)));
-        Fragment count =
-                new Fragment(rule.table(), timeless, new Fragment.Group(List.of(), List.of(Aggregate.COUNT_ROWS)));
-        AtomicLong rows = new AtomicLong();
-        databases.scanIncludingHeldBack(rule.dbms(), count, cancellation, block -> {
-            for (int row = 0; row < block.rows(); row++) {
-                rows.addAndGet(block.vectors().get(0).get(row) instanceof Long partial ? partial : 0);
-            }
-            return true;
-        });
-        return rows.get();
     }
 }

@@ -80,7 +80,7 @@ public final class RetentionService implements Commands {
 
     @Override
     public List<Command> commands() {
-        return List.of(new RetentionReport(databases, clock, tables).command());
+        return List.of(new RetentionReport(databases, expiry.connections(), clock, tables).command());
     }
 
     private void applyRules() {

@@ -16,11 +16,6 @@ import tarn.databases.write.DropExecutor;
 public record RowExpiry(
         ConnectionRegistry connections, DropExecutor drops, Switchboard switchboard, Runnable propagateDrops) {
 
-    /** Whether a table holds a materialized view's frozen buckets, which only the view's own retention removes. */
-    public static boolean holdsView(String table) {
-        return table.startsWith("tarn_view_");
-    }
-
     public boolean hasRows(String dbms, String table, DropRecord.PartitionRange range) {
         return connections.get(dbms).hasRow(table, range.condition());
     }
@@ -37,7 +32,7 @@ public record RowExpiry(
     /** Removes the range's rows, but none that arrive meanwhile. */
     public void remove(String dbms, String table, DropRecord.PartitionRange range) {
         DatabaseConnection connection = connections.get(dbms);
-        Map<Integer, Long> frontier = drops.highWaterMarks(connection, table);
+        Map<Integer, Long> frontier = drops.frontierOf(connection, table, range.column());
         List<ExpiryGuard> guards = switchboard.all(ExpiryGuard.class);
         if (guards.isEmpty()
                 && !connection

@@ -2,35 +2,43 @@ package tarn.databases.write;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tarn.api.data.ColumnType;
+import tarn.api.change.RowChange;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
+import tarn.api.node.DiskSpace;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.api.store.DropRecord;
 import tarn.api.store.HighWaterMarks;
+import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
 import tarn.databases.connection.CommitAuditRegistry;
 import tarn.databases.connection.DatabaseConnection;
 import tarn.databases.connection.DropLog;
+import tarn.databases.connection.TimeExtent;
 
 /**
  * Drops tables and partitions. Each drop is recorded in the {@link DropLog}, so that replication does not restore its
  * rows.
  */
 public final class DropExecutor {
+    private static final int CHANGES_PER_PAGE = 100;
+
     private final DropLog log;
     private final CommitAuditRegistry audits;
     private final NetworkTopology topology;
+    private final DiskSpace disk;
 
-    public DropExecutor(DropLog log, CommitAuditRegistry audits, NetworkTopology topology) {
+    public DropExecutor(DropLog log, CommitAuditRegistry audits, NetworkTopology topology, DiskSpace disk) {
+        this.disk = disk;
         this.log = log;
         this.audits = audits;
         this.topology = topology;
@@ -56,7 +64,7 @@ public final class DropExecutor {
     /**
      * Drops a table's rows in a range of time.
      *
-     * @param frontier the table's {@link #highWaterMarks} when the drop was decided. Later rows stay.
+     * @param frontier the {@link #frontierOf} the table when the drop was decided. Later rows stay.
      */
     public void dropRange(
             DatabaseConnection connection, String table, DropRecord.PartitionRange range, Map<Integer, Long> frontier) {
@@ -64,6 +72,29 @@ public final class DropExecutor {
             String identity = connection.schema(table).properties().identity(range.column());
             run(connection, List.of(new DropRecord(connection.name(), table, frontier, range.withColumn(identity))));
         });
+    }
+
+    /**
+     * The frontier of a drop by a column: every row so far, and the last changes that set the column. A replica waits
+     * for those. It must not wait for others, since on a full disk it may be unable to take them before the drop.
+     */
+    public Map<Integer, Long> frontierOf(DatabaseConnection connection, String table, String column) {
+        String identity = connection.schema(table).properties().identity(column);
+        Map<Integer, Long> marks = highWaterMarks(connection, table);
+        Map<Integer, Long> frontier = new HashMap<>(marks);
+        frontier.keySet().removeIf(HighWaterMarks::countsChanges);
+        for (int member : HighWaterMarks.ofChanges(marks).keySet()) {
+            List<Receipt> page =
+                    connection.store().receiptsAfter(connection.database(), table, member, 0, CHANGES_PER_PAGE);
+            while (!page.isEmpty()) {
+                page.stream()
+                        .filter(change -> RowChange.columnsOf(change).contains(identity))
+                        .forEach(change -> frontier.put(member, change.lastRowId()));
+                long last = page.get(page.size() - 1).lastRowId();
+                page = connection.store().receiptsAfter(connection.database(), table, member, last, CHANGES_PER_PAGE);
+            }
+        }
+        return frontier;
     }
 
     /** The start of the earliest logged drop on a column that begins within a range; else the range's end. */
@@ -81,7 +112,7 @@ public final class DropExecutor {
         for (DropRecord drop : drops) {
             if (drop.frontier().isEmpty()) {
                 // Rows without receipts, such as saved query results, are not replicated. No record is needed.
-                removeRows(connection, drop, true);
+                disk.runWithReserve(() -> removeRows(connection, drop, true));
             } else {
                 recorded.add(drop);
             }
@@ -134,20 +165,23 @@ public final class DropExecutor {
     /** Deletes those rows of a newly stored segment that an earlier drop covers. */
     void applyToSegment(DatabaseConnection connection, RowSegment segment) {
         for (DropRecord drop : log.done(connection.name(), segment.table())) {
-            if (drop.frontier().getOrDefault(segment.member(), 0L) > segment.after()) {
+            if (!segment.isChange() && drop.frontier().getOrDefault(segment.member(), 0L) > segment.after()) {
                 delete(connection, drop, false);
             }
         }
     }
 
     private void runLogged(DatabaseConnection connection, List<DropRecord> drops, boolean withdrawFromLedger) {
-        if (drops.isEmpty()) {
-            return;
+        if (!drops.isEmpty()) {
+            disk.runWithReserve(() -> logAndRemove(connection, drops, withdrawFromLedger));
         }
+    }
+
+    private void logAndRemove(DatabaseConnection connection, List<DropRecord> drops, boolean withdrawFromLedger) {
         try {
             log.begin(connection.name(), drops);
         } catch (TarnException failure) {
-            // A drop frees space, so it must work on a full disk. It is recorded afterwards.
+            // A drop frees space, so it must be tried even without a reserve. It is recorded afterwards.
             if (failure.code() != ErrorCode.DISK_FULL) {
                 throw failure;
             }
@@ -181,7 +215,7 @@ public final class DropExecutor {
         }
     }
 
-    private void delete(DatabaseConnection connection, DropRecord drop, boolean coversAllRows) {
+    private static void delete(DatabaseConnection connection, DropRecord drop, boolean coversAllRows) {
         Schema schema = connection.schema(drop.table());
         Expr covered = HighWaterMarks.rowsOf(drop.frontier());
         DropRecord.PartitionRange range = drop.range();
@@ -191,9 +225,8 @@ public final class DropExecutor {
             }
             return;
         }
-        Optional<String> column =
-                schema.properties().nameOf(range.column()).filter(schema.namesOf(ColumnType.TIMESTAMP)::contains);
-        if (column.isEmpty() || lacksChanges(connection, drop)) {
+        Optional<String> column = schema.timesOf(range.column());
+        if (column.isEmpty()) {
             return;
         }
         // With only a time range, a store deletes whole chunks or partitions without reading them.
@@ -201,24 +234,30 @@ public final class DropExecutor {
         boolean whole = coversAllRows
                 || (connection.isExclusivelyLockedByCaller()
                         && !connection.hasRow(drop.table(), Expr.test(Op.AND, inRange, laterRows(connection, drop))));
-        connection
-                .store()
-                .delete(
-                        connection.database(),
-                        drop.table(),
-                        whole ? inRange : Expr.test(Op.AND, inRange, covered),
-                        List.of());
+        deleteInSlices(connection, drop.table(), range.withColumn(column.get()), whole ? null : covered);
     }
 
-    /**
-     * Whether the dropping member had changes that have yet to arrive here. One may move a row out of the range, so the
-     * drop waits for {@link #applyToSegment} to be called with the last of them.
-     */
-    private boolean lacksChanges(DatabaseConnection connection, DropRecord drop) {
-        Map<Integer, Long> stored = highWaterMarks(connection, drop.table());
-        return drop.frontier().entrySet().stream()
-                .anyMatch(mark -> HighWaterMarks.countsChanges(mark.getKey())
-                        && stored.getOrDefault(mark.getKey(), 0L) < mark.getValue());
+    /** An ordinary table needs room in its log for all that one transaction deletes, so a full disk takes several. */
+    private static void deleteInSlices(
+            DatabaseConnection connection, String table, DropRecord.PartitionRange range, @Nullable Expr covered) {
+        Expr condition = covered == null ? range.condition() : Expr.test(Op.AND, range.condition(), covered);
+        try {
+            connection.store().delete(connection.database(), table, condition, List.of());
+        } catch (TarnException failure) {
+            if (failure.code() != ErrorCode.DISK_FULL) {
+                throw failure;
+            }
+            connection.store().reclaimSpace(connection.database());
+            TimeExtent extent = TimeExtent.of(connection, table, range.column(), condition);
+            if (extent.first() >= extent.last()) {
+                throw failure;
+            }
+            long middle = extent.first() + (extent.last() - extent.first()) / 2 + 1;
+            deleteInSlices(
+                    connection, table, new DropRecord.PartitionRange(range.column(), range.from(), middle), covered);
+            deleteInSlices(
+                    connection, table, new DropRecord.PartitionRange(range.column(), middle, range.to()), covered);
+        }
     }
 
     /** The condition that a row is past a drop's frontier. */

@@ -24,11 +24,11 @@ import tarn.api.node.Settings;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.MaterializedView;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.Partitioning;
 import tarn.columns.time.TimeBuckets;
 import tarn.columns.time.Timestamps;
-import tarn.databases.retention.RowExpiry;
 
 /**
  * The partition rules, saved in the settings. A partition is only a range of a table's time column, so a new rule also
@@ -84,7 +84,7 @@ public final class PartitionRules {
         }
         // A list of assets would otherwise expire by the time at which its rows were inserted.
         return Optional.ofNullable(rules.get(new RuleScope(dbms, EVERY_TABLE)))
-                .filter(rule -> !RowExpiry.holdsView(table))
+                .filter(rule -> !MaterializedView.isStateTable(table))
                 .flatMap(rule -> resolve(rule, schema))
                 .filter(rule -> !isDeclared(schema) || !rule.column().equals(Column.INSERT_TIMESTAMP.name()));
     }
@@ -119,7 +119,7 @@ public final class PartitionRules {
     }
 
     /**
-     * A rule as it applies to a table; empty if the table lacks its column. Where a table has no column of times named
+     * A rule as it applies to a table; empty if the table lacks its column, which it follows through renames. Where a table has no column of times named
      * {@code timestamp}, that name stands for its time column. A table of 0.2.0 records none, so an upgrade brings no
      * rows under a rule that spared them before.
      */
@@ -128,7 +128,10 @@ public final class PartitionRules {
                 .timeColumn()
                 .filter(column -> rule.column().equals(Schema.TIMESTAMP))
                 .map(column -> new Partitioning(column, rule.unit(), rule.count()));
-        return Stream.concat(Stream.of(rule), byTimeColumn.stream())
+        Optional<Partitioning> renamed =
+                schema.timesOf(rule.column()).map(column -> new Partitioning(column, rule.unit(), rule.count()));
+        return Stream.of(renamed, Optional.of(rule), byTimeColumn)
+                .flatMap(Optional::stream)
                 .filter(candidate -> schema.columns().contains(timeColumn(candidate)))
                 .findFirst();
     }

@@ -11,6 +11,7 @@ import tarn.api.change.TableChanges.ChangeOutcome;
 import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
+import tarn.api.node.DiskSpace;
 import tarn.api.node.ErrorLog;
 import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
@@ -36,6 +37,7 @@ public final class WriteCommitter {
     private final LargeIntegerGuard largeIntegers;
     private final TableAlterer alterer;
     private final ChangeLogs changeLogs;
+    private final FullDiskGate gate;
 
     public WriteCommitter(
             HeldBatches heldBatches,
@@ -43,7 +45,9 @@ public final class WriteCommitter {
             DropExecutor dropExecutor,
             CommitAuditRegistry audits,
             NetworkTopology topology,
-            ErrorLog errors) {
+            ErrorLog errors,
+            DiskSpace disk) {
+        this.gate = new FullDiskGate(disk);
         this.heldBatches = heldBatches;
         this.partitionRules = partitionRules;
         this.dropExecutor = dropExecutor;
@@ -87,6 +91,11 @@ public final class WriteCommitter {
 
     /** As {@link tarn.api.store.DatabaseCatalog#append}. */
     public List<RowSegment> append(DatabaseConnection connection, List<RowSegment> segments, IntSupplier origin) {
+        return gate.append(connection, segments, () -> appendAdmitted(connection, segments, origin));
+    }
+
+    private List<RowSegment> appendAdmitted(
+            DatabaseConnection connection, List<RowSegment> segments, IntSupplier origin) {
         // In order of name, which is the order of their locks.
         Map<String, List<RowSegment>> byTable = new TreeMap<>();
         segments.forEach(segment -> byTable.computeIfAbsent(segment.table(), table -> new ArrayList<>())
@@ -112,6 +121,11 @@ public final class WriteCommitter {
 
     /** Commits a new change of this member's, unless one with that hash of its id is logged. */
     public ChangeOutcome change(
+            DatabaseConnection connection, String table, int origin, String hash, TableChange change) {
+        return gate.change(connection, change, () -> changeAdmitted(connection, table, origin, hash, change));
+    }
+
+    private ChangeOutcome changeAdmitted(
             DatabaseConnection connection, String table, int origin, String hash, TableChange change) {
         return connection.withSharedLock(() -> {
             try (TableTransaction transaction = begin(connection, table)) {
@@ -152,11 +166,7 @@ public final class WriteCommitter {
             }
             writes.forEach(write -> acknowledge(connection, write.receipts()));
         }
-        for (RowSegment segment : segments) {
-            if (!segment.isChange()) {
-                dropExecutor.applyToSegment(connection, segment);
-            }
-        }
+        segments.forEach(segment -> dropExecutor.applyToSegment(connection, segment));
         writes.forEach(write -> publishSchema(connection, write.table()));
     }
 

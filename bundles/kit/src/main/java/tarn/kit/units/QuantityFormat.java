@@ -2,6 +2,7 @@ package tarn.kit.units;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,13 @@ public final class QuantityFormat {
         return String.format(Locale.ROOT, "%02d:%02d:%02d", time.toHours(), time.toMinutesPart(), time.toSecondsPart());
     }
 
+    /** With one decimal in the largest unit that fits, such as {@code 1.5GB}. */
+    public static String formatBytes(long bytes) {
+        int power = Math.min(3, (63 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10);
+        String number = String.format(Locale.ROOT, "%.1f", bytes / (double) (1L << (10 * power)));
+        return number.replace(".0", "") + List.of("B", "KB", "MB", "GB").get(power);
+    }
+
     /** 0 for an unknown unit. */
     private static long bytesPerUnit(String unit) {
         return switch (unit) {
@@ -43,6 +51,7 @@ public final class QuantityFormat {
             case "k", "kb", "kib" -> 1L << 10;
             case "m", "mb", "mib" -> 1L << 20;
             case "g", "gb", "gib" -> 1L << 30;
+            case "t", "tb", "tib" -> 1L << 40;
             default -> 0L;
         };
     }

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import tarn.api.ledger.Policy;
 import tarn.ledger.policy.PolicyFields;
@@ -87,10 +88,13 @@ final class LedgerRefill {
             if (version.exists() || !version.isAfter(log.history().get(key))) {
                 return;
             }
-            log.findByKey(key)
-                    .ifPresentOrElse(
-                            stale -> add(ChangeKind.DROP, PolicyFields.idOnly(stale.id()), Map.of(key, version)),
-                            () -> drops.put(key, version));
+            Optional<Policy> stale = log.findByKey(key);
+            if (stale.isPresent()) {
+                add(ChangeKind.DROP, PolicyFields.idOnly(stale.get().id()), Map.of(key, version));
+            } else if (!log.history().isFull()) {
+                // A full log may have let this tombstone go, and it would push out a newer one.
+                drops.put(key, version);
+            }
             if (drops.size() == DROPS_PER_CHANGE) {
                 add(ChangeKind.DROP, PolicyFields.idOnly(""), drops);
                 drops.clear();

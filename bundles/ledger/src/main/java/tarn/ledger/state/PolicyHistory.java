@@ -3,6 +3,7 @@ package tarn.ledger.state;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -12,13 +13,17 @@ import tarn.kit.io.ContentHash;
 
 /**
  * The version of each policy, and the ids of the logs that the versions came from. A dropped policy leaves a tombstone:
- * a hash of its id, and its version. Not thread-safe.
+ * a hash of its id, and its version. The oldest tombstones give way, in the order of the log, so every copy forgets the
+ * same ones. Not thread-safe.
  */
 final class PolicyHistory {
+    static final int MAX_TOMBSTONES = 10_000;
+
     private static final int KEY_DIGITS = 20;
     private static final int LOG_DIGITS = 8;
 
     private final Map<String, PolicyVersion> versions = new LinkedHashMap<>();
+    private final Set<String> tombstones = new LinkedHashSet<>();
     private final Set<String> knownLogIds = new TreeSet<>();
     private String logId = "";
 
@@ -53,7 +58,7 @@ final class PolicyHistory {
         PolicyHistory excerpt = new PolicyHistory();
         excerpt.logId = sameLog ? logId : "";
         excerpt.knownLogIds.addAll(knownLogIds);
-        excerpt.versions.putAll(chosen);
+        chosen.forEach(excerpt::set);
         return excerpt;
     }
 
@@ -101,10 +106,29 @@ final class PolicyHistory {
         return get(keyOf(policyId));
     }
 
+    /** Whether another tombstone would push out the oldest. */
+    boolean isFull() {
+        return tombstones.size() >= MAX_TOMBSTONES;
+    }
+
     void set(String key, PolicyVersion version) {
-        if (version.generation() == 0) {
-            versions.remove(key);
-        } else {
+        if (version.equals(versions.get(key))) {
+            return;
+        }
+        tombstones.remove(key);
+        if (version.exists()) {
+            versions.put(key, version);
+            return;
+        }
+        // Removed first, so that the order of the versions, which is saved, is that of the drops.
+        versions.remove(key);
+        if (version.generation() > 0) {
+            if (isFull()) {
+                String oldest = tombstones.iterator().next();
+                tombstones.remove(oldest);
+                versions.remove(oldest);
+            }
+            tombstones.add(key);
             versions.put(key, version);
         }
     }

@@ -8,8 +8,10 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import tarn.api.node.DiskSpace;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
+import tarn.kit.units.QuantityFormat;
 
 /** Checks that the disks under the node's directories are writable and not full. */
 final class DiskHealthCheck {
@@ -17,7 +19,13 @@ final class DiskHealthCheck {
 
     private DiskHealthCheck() {}
 
-    static List<String> problems(Home home) {
+    static List<String> problems(Home home, DiskSpace disk) {
+        long shortfall = disk.shortfall(WorkDirectory.DATABASES);
+        if (shortfall > 0) {
+            return List.of(("The disk of %s is full, so writes are refused until another %s is free. Queries, drops and"
+                            + " deletes still work.")
+                    .formatted(home.directory(WorkDirectory.DATABASES), QuantityFormat.formatBytes(shortfall)));
+        }
         return Stream.of(WorkDirectory.DATABASES, WorkDirectory.TEMPORARY, WorkDirectory.BLOCKCHAIN)
                 .flatMap(which -> probeDirectory(home.directory(which)).stream())
                 .limit(1)

@@ -16,6 +16,7 @@ import org.osgi.service.component.runtime.ServiceComponentRuntime;
 import tarn.api.load.BatchForwarder;
 import tarn.api.load.BatchLoader;
 import tarn.api.node.Activity;
+import tarn.api.node.DiskSpace;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.NodeHealth;
@@ -40,6 +41,7 @@ public final class HealthMonitor implements NodeHealth {
             @Reference Switchboard switchboard,
             @Reference ServiceComponentRuntime components,
             @Reference Home home,
+            @Reference DiskSpace disk,
             @Reference BatchLoader loader,
             @Reference BatchForwarder forwarder) {
         this.switchboard = switchboard;
@@ -47,7 +49,7 @@ public final class HealthMonitor implements NodeHealth {
         bundleCheck = new BundleHealthCheck(context, components, launch.role());
         context.addBundleListener(bundleCheck);
         ownChecks.put("the bundles", bundleCheck::problems);
-        ownChecks.put("the disk", () -> DiskHealthCheck.problems(home));
+        ownChecks.put("the disk", () -> DiskHealthCheck.problems(home, disk));
         if (Set.of("standalone", "operator", "publisher").contains(launch.role())) {
             String process = launch.role().equals("publisher") ? "publisher" : "operator";
             ownChecks.put(

@@ -31,8 +31,8 @@ final class HomePermissions {
     /** A watch directory with any other mode has been shared by its owner. */
     private static final Set<PosixFilePermission> DEFAULT_MODE = PosixFilePermissions.fromString("rwxr-xr-x");
 
-    private static final Pattern HOME_ENTRY =
-            Pattern.compile("AnyLog-Network|logs|updates|tarn\\.(lock|properties|tmp)|peer\\.token|lost\\+found|\\..*");
+    private static final Pattern HOME_ENTRY = Pattern.compile(
+            "AnyLog-Network|logs|updates|tarn\\.(lock|properties|reserve|tmp)|peer\\.token|lost\\+found|\\..*");
     private static final Pattern LOG_FILE = Pattern.compile("tarn-\\d+\\.log.*");
     private static final Pattern UPDATE_FILE =
             Pattern.compile("updates\\.properties|.*\\.(jar|previous|removed|trial|trying|failed|set-aside|part)");

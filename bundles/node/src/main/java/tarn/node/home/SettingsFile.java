@@ -20,6 +20,7 @@ import tarn.api.node.Settings;
 import tarn.api.node.WorkDirectory;
 import tarn.kit.io.DurableFiles;
 import tarn.kit.json.Json;
+import tarn.node.disk.DiskReserve;
 
 /** Stores the settings in one JSON file, which is replaced atomically at each change. */
 @Component(
@@ -29,11 +30,13 @@ public final class SettingsFile implements Settings {
     private static final int VERSION = 1;
 
     private final Path file;
+    private final DiskReserve reserve;
     /** Copied on write, so that readers do not wait for a write to reach the disk. */
     private volatile Map<String, Map<String, Map<String, String>>> recordsByKind;
 
     @Activate
-    public SettingsFile(@Reference Launch launch) {
+    public SettingsFile(@Reference Launch launch, @Reference DiskReserve reserve) {
+        this.reserve = reserve;
         file = fileIn(launch.home());
         recordsByKind = Files.exists(file) ? read(file) : Map.of();
     }
@@ -72,7 +75,7 @@ public final class SettingsFile implements Settings {
         Map<String, Map<String, Map<String, String>>> next = new TreeMap<>(recordsByKind);
         next.put(kind, records);
         next.values().removeIf(Map::isEmpty);
-        write(file, next);
+        reserve.retryWhenFull(() -> write(file, next));
         recordsByKind = next;
     }
 

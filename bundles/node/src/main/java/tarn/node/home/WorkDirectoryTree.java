@@ -22,7 +22,7 @@ public record WorkDirectoryTree(Path root) {
             WorkDirectory.DISTRIBUTION,
             WorkDirectory.BLOBS);
 
-    static WorkDirectoryTree inHome(Path home) {
+    public static WorkDirectoryTree inHome(Path home) {
         return new WorkDirectoryTree(home.resolve("AnyLog-Network"));
     }
 

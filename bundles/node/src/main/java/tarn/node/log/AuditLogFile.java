@@ -46,6 +46,7 @@ import tarn.kit.io.DurableFiles;
 import tarn.kit.json.Json;
 import tarn.kit.security.SecretGuard;
 import tarn.node.dictionary.NodeDictionary;
+import tarn.node.disk.DiskReserve;
 import tarn.node.home.NodeHome;
 
 /** Writes the audit log, one line of JSON for each change. A full file is rotated, and one rotated file is kept. */
@@ -68,6 +69,7 @@ public final class AuditLogFile implements AuditLog, Commands {
     private static final Pattern WHERE_KEYWORD = Pattern.compile("(?i)\\swhere\\s");
 
     private final NodeDictionary dictionary;
+    private final DiskReserve reserve;
     private final Path currentFile;
     private final Path rotatedFile;
     private final long maxFileBytes;
@@ -92,7 +94,9 @@ public final class AuditLogFile implements AuditLog, Commands {
             @Reference Launch launch,
             @Reference Switchboard switchboard,
             @Reference NodeHome home,
-            @Reference NodeDictionary dictionary) {
+            @Reference NodeDictionary dictionary,
+            @Reference DiskReserve reserve) {
+        this.reserve = reserve;
         this.dictionary = dictionary;
         currentFile = home.directory(WorkDirectory.KEYS).resolve("audit.log");
         rotatedFile = currentFile.resolveSibling("audit.log.1");
@@ -155,6 +159,14 @@ public final class AuditLogFile implements AuditLog, Commands {
         // The line break comes first, so that an entry truncated by a crash does not merge with the next.
         byte[] line = ("\n" + Json.toText(entry)).getBytes(UTF_8);
         try {
+            reserve.retryWhenFull(() -> appendLine(line));
+        } catch (TarnException failure) {
+            LOG.error("{} The entry was: {}", failure.getMessage(), cells);
+        }
+    }
+
+    private void appendLine(byte[] line) {
+        try {
             if (Files.exists(currentFile) && Files.size(currentFile) + line.length > maxFileBytes) {
                 DurableFiles.move(currentFile, rotatedFile);
             }
@@ -167,7 +179,7 @@ public final class AuditLogFile implements AuditLog, Commands {
                 DurableFiles.writeSecret(currentFile, line);
             }
         } catch (IOException failure) {
-            LOG.error("Cannot write {} to {}: {}", cells, currentFile, failure.toString());
+            throw TarnException.of("write to " + currentFile, failure);
         }
     }
 

@@ -103,6 +103,11 @@ public final class ColumnarStore extends ReceiptTableStore {
     }
 
     @Override
+    public void reclaimSpace(Database database) {
+        databases.get(database).reclaimSpace();
+    }
+
+    @Override
     public Set<String> tables(Database database) {
         return databases.get(database).tableNames();
     }

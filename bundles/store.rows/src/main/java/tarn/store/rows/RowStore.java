@@ -152,6 +152,11 @@ public final class RowStore extends ReceiptTableStore {
     }
 
     @Override
+    public void reclaimSpace(Database database) {
+        openDatabase(database).engine().reclaimSpace();
+    }
+
+    @Override
     public boolean backup(Database database, Path file) {
         return openDatabase(database).engine().backup(file);
     }

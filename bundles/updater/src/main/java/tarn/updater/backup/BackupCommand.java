@@ -3,6 +3,7 @@ package tarn.updater.backup;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import tarn.api.command.Reply;
 import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
@@ -25,21 +27,25 @@ import tarn.api.node.WorkDirectory;
 import tarn.api.store.Database;
 import tarn.api.store.DatabaseCatalog;
 import tarn.kit.Options;
+import tarn.kit.units.QuantityFormat;
 
 /** The {@code backup node} command. It copies the home while rows keep arriving, so that a node can start on it. */
 @Component(immediate = true, service = Commands.class)
 public final class BackupCommand implements Commands {
     private static final Help HELP = Help.writes(
                     "backup node",
-                    "where dest = [new directory]",
-                    "Writes a consistent copy of this node's databases, ledger, keys and settings, to start a node on.",
+                    "where dest = [directory] [and keep = [count]]",
+                    "Copies this node's databases, ledger, keys and settings, to start a node on, and can keep the last few.",
                     "backup node where dest = !bkup_dir/monday")
             .needing(Right.ADMIN);
 
+    private static final int MAX_KEPT = 10_000;
     private static final List<WorkDirectory> AFTER_DATABASES =
             List.of(WorkDirectory.BLOBS, WorkDirectory.KEYS, WorkDirectory.PEM, WorkDirectory.BLOCKCHAIN);
 
     private final Path source;
+    private final String nodeName;
+    private final NetworkTopology topology;
     private final Home home;
     private final Settings settings;
     private final DatabaseCatalog catalog;
@@ -49,7 +55,10 @@ public final class BackupCommand implements Commands {
             @Reference Launch launch,
             @Reference Home home,
             @Reference Settings settings,
+            @Reference NetworkTopology topology,
             @Reference DatabaseCatalog catalog) {
+        this.nodeName = launch.name();
+        this.topology = topology;
         this.source = launch.home();
         this.home = home;
         this.settings = settings;
@@ -61,10 +70,26 @@ public final class BackupCommand implements Commands {
         return List.of(new Command(HELP, this::backUp));
     }
 
-    private Reply backUp(Invocation call) throws IOException {
+    /** One at a time, since each run of a series removes what it takes for an interrupted one. */
+    private synchronized Reply backUp(Invocation call) throws IOException {
+        Options options = Options.of(call, "dest", "keep");
         Path dest = home.directory(WorkDirectory.BACKUP)
-                .resolve(Options.of(call, "dest").require("dest"))
+                .resolve(options.require("dest"))
                 .normalize();
+        Optional<Long> keep = options.number("keep", 1, MAX_KEPT);
+        BackupSeries series = new BackupSeries(dest, nodeName, topology.memberId());
+        Path written = keep.isPresent() ? series.begin(Instant.now()) : dest;
+        List<String> skipped = write(written);
+        Path complete = keep.isPresent() ? series.complete(written, keep.get()) : dest;
+        return new Reply.Text("The backup is complete. To start a node on it, run: tarn run --home " + complete
+                + (skipped.isEmpty()
+                        ? ""
+                        : "\nThese databases are in memory or on a server, and are not in it: "
+                                + String.join(", ", skipped)));
+    }
+
+    /** Returns the databases that were left out. */
+    private List<String> write(Path dest) throws IOException {
         List<Path> afterDatabases = Stream.concat(
                         AFTER_DATABASES.stream().map(home::directory),
                         Stream.of(source.resolve("updates"), source.resolve("tarn.properties")))
@@ -77,6 +102,7 @@ public final class BackupCommand implements Commands {
 
         List<String> skipped = new ArrayList<>();
         try (HomeBackup backup = HomeBackup.begin(source, dest)) {
+            requireRoom(dest);
             // The spool is copied first: a batch that moves to a database meanwhile is copied twice, and the database
             // ignores the duplicate. Blobs, keys and the ledger are copied last, since they are written before the rows
             // that refer to them.
@@ -96,10 +122,21 @@ public final class BackupCommand implements Commands {
                     backup.targetOf(home.directory(WorkDirectory.KEYS)).resolve(Home.IDENTITY_MARKER));
             backup.commit();
         }
-        return new Reply.Text("The backup is complete. To start a node on it, run: tarn run --home " + dest
-                + (skipped.isEmpty()
-                        ? ""
-                        : "\nThese databases are in memory or on a server, and are not in it: "
-                                + String.join(", ", skipped)));
+        return skipped;
+    }
+
+    /** A backup that cannot fit must not fill a disk that the node may be writing to. */
+    private void requireRoom(Path dest) {
+        long needed = catalog.connected().stream()
+                .flatMap(database -> database.option("file").stream())
+                .mapToLong(file -> Path.of(file).toFile().length())
+                .sum();
+        long free = dest.toFile().getUsableSpace();
+        if (needed > free && dest.toFile().getTotalSpace() > 0) {
+            throw new TarnException(
+                    ErrorCode.DISK_FULL,
+                    "The backup needs %s, and the disk of %s has %s free. Free some space, or name another disk."
+                            .formatted(QuantityFormat.formatBytes(needed), dest, QuantityFormat.formatBytes(free)));
+        }
     }
 }

@@ -33,7 +33,9 @@ final class HomeBackup implements AutoCloseable {
         try {
             if (!list(Files.createDirectories(dest)).isEmpty()) {
                 throw new TarnException(
-                        ErrorCode.FILE_FAILURE, dest + " is not empty. A backup needs a new or empty directory.");
+                        ErrorCode.FILE_FAILURE,
+                        dest + " is not empty. A backup needs a new or empty directory."
+                                + " To keep several in one, add: and keep = 7");
             }
             Path stagingDirectory = Files.createDirectory(
                     dest.resolve(".incomplete"),
@@ -85,7 +87,7 @@ final class HomeBackup implements AutoCloseable {
 
     /** Syncs the copy to disk, and moves it out of the staging directory. */
     void commit() throws IOException {
-        for (Path path : deepestFirst()) {
+        for (Path path : deepestFirst(stagingDirectory)) {
             DurableFiles.sync(path);
         }
         for (Path part : list(stagingDirectory)) {
@@ -95,13 +97,13 @@ final class HomeBackup implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        for (Path path : deepestFirst()) {
+        for (Path path : deepestFirst(stagingDirectory)) {
             Files.delete(path);
         }
     }
 
-    private List<Path> deepestFirst() throws IOException {
-        try (Stream<Path> paths = Files.walk(stagingDirectory)) {
+    static List<Path> deepestFirst(Path root) throws IOException {
+        try (Stream<Path> paths = Files.walk(root)) {
             return paths.sorted(Comparator.reverseOrder()).toList();
         }
     }

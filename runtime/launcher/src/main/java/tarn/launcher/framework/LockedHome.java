@@ -26,6 +26,10 @@ import tarn.launcher.config.LaunchException;
 public final class LockedHome implements Closeable {
 
     private static final String SCRATCH_DIRECTORY = "tarn.tmp";
+
+    /** Room for the framework's cache, native libraries and the files that open databases need. */
+    private static final long START_BYTES = 4 << 20;
+
     private static final String PRIVATE = "rwx------";
 
     /** Lets other accounts reach a watch directory that has been shared with them. */
@@ -68,9 +72,21 @@ public final class LockedHome implements Closeable {
             throw LaunchException.failure("The home " + directory + " is in use by another node, process "
                     + Files.readString(file).strip() + ". Stop that node, or name another --home.");
         }
+        makeRoomToStart(directory);
         String process = ProcessHandle.current().pid() + "\n";
         lock.truncate(0).write(ByteBuffer.wrap(process.getBytes(StandardCharsets.UTF_8)));
         return new LockedHome(directory, lock);
+    }
+
+    /** On a full disk, gives up as much of the node's reserve as a start needs. The node takes back what is left. */
+    private static void makeRoomToStart(Path directory) throws IOException {
+        Path reserve = directory.resolve("tarn.reserve");
+        long lacking = START_BYTES - directory.toFile().getUsableSpace();
+        if (lacking > 0 && Files.isRegularFile(reserve, NOFOLLOW_LINKS)) {
+            try (FileChannel file = FileChannel.open(reserve, WRITE)) {
+                file.truncate(Math.max(0, file.size() - lacking));
+            }
+        }
     }
 
     /** Accepts a directory that no node has run in: a new one, an empty one or a backup. */

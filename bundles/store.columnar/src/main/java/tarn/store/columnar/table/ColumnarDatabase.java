@@ -209,13 +209,17 @@ public final class ColumnarDatabase {
                 .forEach(state -> state.withRollups(state.chunks()).forEach(cache::evict));
     }
 
+    public void reclaimSpace() {
+        boolean more = true;
+        while (more) {
+            more = allocator.purge() || file.shrink();
+        }
+    }
+
     /** Never fails, because the rows are already deleted. Maintenance reclaims later what cannot be reclaimed now. */
     private void reclaimSpace(ColumnarTable table) {
         try {
-            boolean more = true;
-            while (more) {
-                more = allocator.purge() || file.shrink();
-            }
+            reclaimSpace();
         } catch (TarnException deferred) {
             LOG.warn(
                     "Cannot reclaim the space of table {} yet, and will retry: {}",
