@@ -54,9 +54,11 @@ class FaultRunIT {
                 report.finish();
             }
             System.out.printf(
-                    "%d rows and %d ledger changes were acknowledged, and all are kept.%n",
+                    "%d rows, the changes to %d pairs of rows and %d ledger changes were acknowledged, and all are kept.%n",
                     workload.history().acknowledged().cardinality(),
+                    workload.changedPairs(),
                     workload.ledger().confirmedCount());
+            assertTrue(workload.changedPairs() > 0, "No change got through, which proves little");
         }
         int answered = report.queries(Result.WHOLE) + report.queries(Result.UNHEARD);
         assertTrue(answered > report.queries(Result.REFUSED), "Most queries were refused, which proves little");

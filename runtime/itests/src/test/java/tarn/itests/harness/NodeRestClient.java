@@ -103,6 +103,13 @@ public class NodeRestClient {
         return get("sql " + dbms + " " + options + " \"" + select + "\"", join(headers, "destination", "network"));
     }
 
+    /** Posts a statement that changes data to the network. */
+    public RestResponse change(String statement, String... headers) {
+        return post(
+                "sql " + DBMS + " format=json:list and stat=false \"" + statement + "\"",
+                join(headers, "destination", "network"));
+    }
+
     /** The rows of a query, each a list of its cells. */
     public List<List<JsonNode>> rows(String select, String... headers) {
         List<List<JsonNode>> rows = new ArrayList<>();

@@ -34,11 +34,12 @@ final class SqliteOracle implements AutoCloseable {
 
     private final Connection sqlite = DriverManager.getConnection("jdbc:sqlite::memory:");
 
+    /** With no table yet. */
+    SqliteOracle() throws SQLException {}
+
     SqliteOracle(List<List<Map<String, @Nullable Object>>> batches) throws SQLException {
         SqliteTextRules.install(sqlite);
-        try (Statement create = sqlite.createStatement()) {
-            create.execute("create table t (" + String.join(", ", COLUMNS) + ")");
-        }
+        execute("create table t (" + String.join(", ", COLUMNS) + ")");
         try (PreparedStatement insert =
                 sqlite.prepareStatement("insert into t values (?" + ", ?".repeat(COLUMNS.size() - 1) + ")")) {
             for (Map<String, @Nullable Object> row :
@@ -52,6 +53,13 @@ final class SqliteOracle implements AutoCloseable {
                 }
                 insert.execute();
             }
+        }
+    }
+
+    /** Returns how many rows the statement changed. */
+    long execute(String sql) throws SQLException {
+        try (Statement statement = sqlite.createStatement()) {
+            return statement.executeUpdate(sql);
         }
     }
 

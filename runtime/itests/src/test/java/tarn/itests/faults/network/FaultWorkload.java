@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.itests.harness.RequestLoop;
 import tarn.itests.harness.TarnNode;
 
-/** The writes, queries and ledger changes that go on through the whole run. */
+/** The writes, changes, queries and ledger changes that go on through the whole run. */
 public final class FaultWorkload implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(Integer.getInteger("patience", 90));
     private static final Duration POLL = Duration.ofMillis(60);
@@ -31,6 +31,7 @@ public final class FaultWorkload implements AutoCloseable {
     private final RowHistory history;
     private final QueryChecker queryChecker;
     private final LedgerChanges ledger;
+    private final RowChanges changes;
     private final Map<TarnNode, RowWriter> writers = new LinkedHashMap<>();
     private final List<RequestLoop> traffic = new ArrayList<>();
     private final AtomicReference<@Nullable Throwable> violation = new AtomicReference<>();
@@ -40,6 +41,7 @@ public final class FaultWorkload implements AutoCloseable {
         history = new RowHistory(network.operators());
         queryChecker = new QueryChecker(network, history, seed);
         ledger = new LedgerChanges(network);
+        changes = new RowChanges(network, history, seed);
         Stream.concat(network.operators().stream(), Stream.of(network.publisher()))
                 .forEach(node -> writers.put(node, new RowWriter(network, history, node, seed + writers.size())));
     }
@@ -52,6 +54,8 @@ public final class FaultWorkload implements AutoCloseable {
             });
         }
         writers.values().forEach(writer -> repeat(writer::write, RowWriter.REST));
+        await("every operator knows the keyed table", changes::createTable);
+        repeat(changes::change, RowChanges.REST);
         repeat(ledger::change, LedgerChanges.REST);
     }
 
@@ -107,7 +111,7 @@ public final class FaultWorkload implements AutoCloseable {
         await(node + " takes rows", () -> obstacleUnless(writer(node).acknowledged() >= goal, "it has not"));
     }
 
-    /** Runs an action while no rows are sent to some nodes, nor to the publisher, which would pass them on. */
+    /** Runs an action while nothing is changed, and no rows are sent to some nodes, nor to the publisher, which would pass them on. */
     public void withoutWritesTo(Collection<TarnNode> nodes, Runnable action) {
         List<RowWriter> paused = writers.keySet().stream()
                 .filter(node -> nodes.contains(node) || node.equals(network.publisher()))
@@ -115,7 +119,7 @@ public final class FaultWorkload implements AutoCloseable {
                 .toList();
         paused.forEach(RowWriter::pause);
         try {
-            action.run();
+            changes.whilePaused(action);
         } finally {
             paused.forEach(RowWriter::resume);
         }
@@ -127,6 +131,15 @@ public final class FaultWorkload implements AutoCloseable {
 
     public QueryChecker queries() {
         return queryChecker;
+    }
+
+    RowChanges changes() {
+        return changes;
+    }
+
+    /** How many pairs of rows have been loaded, replaced, updated and deleted. */
+    public int changedPairs() {
+        return changes.finishedPairs();
     }
 
     public LedgerChanges ledger() {

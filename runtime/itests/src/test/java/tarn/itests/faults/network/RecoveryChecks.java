@@ -55,6 +55,10 @@ public record RecoveryChecks(FaultNetwork network, FaultWorkload workload) {
         BitSet rows = workload.history().acknowledged();
         workload.await("each row is on both members of a cluster", () -> uncopied(rows));
         workload.history().copied(rows);
+        for (TarnNode member : network.operators()) {
+            workload.await(
+                    "each change is on both members", () -> workload.changes().uncopied(member));
+        }
         BitSet twice = intersection(
                 inCluster(network.clusters().get(0)),
                 inCluster(network.clusters().get(1)));
