@@ -7,6 +7,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.IntConsumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -14,6 +16,8 @@ import org.osgi.service.component.annotations.Reference;
 import tarn.api.change.RowChange;
 import tarn.api.change.TableChange;
 import tarn.api.change.TableChanges;
+import tarn.api.data.Column;
+import tarn.api.data.TableProperties;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.Ledger;
@@ -115,6 +119,24 @@ public final class DatabaseTableChanges implements TableChanges {
             changed.updated().addAll(change.updated());
         });
         return changed;
+    }
+
+    @Override
+    public RowSet staleRows(String dbms, String table, List<Column> columns) {
+        TableProperties properties = router.connection(dbms).schema(table).properties();
+        // A column and its companion hold one value between them.
+        UnaryOperator<String> cellOf = name -> properties.ownerOf(name).orElse(name);
+        Set<String> wanted = columns.stream().map(Column::name).map(cellOf).collect(Collectors.toSet());
+        RowSet stale = new RowSet();
+        log(dbms, table).after(Map.of()).map(RowChange::of).forEach(change -> {
+            stale.addAll(change.deleted());
+            if (change.columns().stream()
+                    .map(properties::nameOf)
+                    .anyMatch(name -> name.isEmpty() || wanted.contains(cellOf.apply(name.get())))) {
+                stale.addAll(change.updated());
+            }
+        });
+        return stale;
     }
 
     /** This member has all of the others' changes, and those that they make next outrank the ones that all have. */

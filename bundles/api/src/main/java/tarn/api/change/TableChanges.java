@@ -3,6 +3,7 @@ package tarn.api.change;
 import java.util.List;
 import java.util.OptionalLong;
 import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.data.Column;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.store.RowSet;
 import tarn.api.wiring.ProvidedBy;
@@ -24,6 +25,9 @@ public interface TableChanges {
 
     /** Every row of a table that a change has deleted or updated, and that so must not come back as it was sent. */
     ChangedRows changedRows(String dbms, String table);
+
+    /** The rows of which a copy from before this member's changes is wrong in some of these columns, or must not return. */
+    RowSet staleRows(String dbms, String table, List<Column> columns);
 
     /**
      * What a change did.

@@ -19,7 +19,7 @@ public interface RepairSource {
         WHOLE
     }
 
-    /** Reads some columns, by name, of the rows in a span. A row may come more than once. */
+    /** Reads some columns, by name, of the rows in a span. They include the ids. A row may come more than once, but never as it was before a change that this member has applied. */
     Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader);
 
     /**

@@ -27,6 +27,7 @@ import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.DropRecord;
 import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
+import tarn.api.store.RowSpan;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.ReceiptCodec;
@@ -78,19 +79,35 @@ public final class RepairEndpoint implements Endpoint {
             return;
         }
         schema.ifPresent(stored -> requireSameDropsAndTypes(request, stored));
+        Map<Integer, Long> marks = schema.isPresent() ? marks(request) : Map.of();
+        boolean hasChanges = HighWaterMarks.covers(marks, HighWaterMarks.ofChanges(request.highWaterMarks()));
         boolean complete = schema.isPresent()
-                && HighWaterMarks.covers(
-                        databases.highWaterMarks(request.dbms(), request.table()), request.highWaterMarks())
+                && HighWaterMarks.covers(marks, request.highWaterMarks())
                 && replication
                         .completeness(request.dbms(), request.table(), Set.of())
                         .behind()
                         .isEmpty();
-        OutputStream out = exchange.output().open("application/octet-stream", Map.of());
+        OutputStream out = exchange.output()
+                .open(
+                        "application/octet-stream",
+                        hasChanges ? Map.of(RepairRequest.HAS_CHANGES_HEADER, "true") : Map.of());
         if (schema.isPresent()) {
-            complete &= sendRows(request, out);
+            // A change that the caller lacks may have moved a row's time out of the span.
+            RowSpan span = request.span();
+            boolean byTime = span.times() != null && callerHasAllChanges(request);
+            complete &= sendRows(request, byTime ? span : new RowSpan(span.first(), span.last(), null), out);
+            complete &= !byTime || callerHasAllChanges(request);
         }
         BlockCodec.writeEnd(out);
         out.write(complete ? 1 : 0);
+    }
+
+    private Map<Integer, Long> marks(RepairRequest request) {
+        return databases.highWaterMarks(request.dbms(), request.table());
+    }
+
+    private boolean callerHasAllChanges(RepairRequest request) {
+        return HighWaterMarks.covers(request.highWaterMarks(), HighWaterMarks.ofChanges(marks(request)));
     }
 
     private Optional<Schema> schema(RepairRequest request) {
@@ -124,11 +141,11 @@ public final class RepairEndpoint implements Endpoint {
         }
     }
 
-    private boolean sendRows(RepairRequest request, OutputStream out) throws IOException {
+    private boolean sendRows(RepairRequest request, RowSpan span, OutputStream out) throws IOException {
         List<String> names = request.columns().stream().map(Column::name).toList();
         try {
             return databases.scanReadable(
-                    request.dbms(), request.table(), request.span().condition(), request.columns(), block -> {
+                    request.dbms(), request.table(), span.condition(), request.columns(), block -> {
                         try {
                             BlockCodec.write(out, new Block(block.rows(), names, block.vectors()));
                             return true;

@@ -41,6 +41,9 @@ record RepairRequest(
      */
     static final String RECEIPTS_PATH = "/replica/receipts";
 
+    /** In a reply whose rows have had all of the caller's changes. */
+    static final String HAS_CHANGES_HEADER = "x-tarn-has-changes";
+
     /** Version 1 has no history, and is sent for tables without one. */
     private static final int VERSION = 2;
 

@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import tarn.api.change.TableChanges;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
@@ -25,12 +26,15 @@ import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
 import tarn.api.node.ErrorLog;
 import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 import tarn.api.store.RepairSource;
+import tarn.api.store.RowSet;
 import tarn.api.store.RowSpan;
 import tarn.columns.codec.BlockCodec;
 import tarn.columns.codec.ByteReader;
 import tarn.columns.codec.ReceiptCodec;
+import tarn.columns.vector.BlockOps;
 import tarn.ha.protocol.OwnCluster;
 
 /** Fetches rows and receipts that are damaged here from the cluster's other members. */
@@ -39,6 +43,7 @@ public final class ReplicaRowSource implements RepairSource {
     private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(5);
 
     private final DatabaseCatalog databases;
+    private final TableChanges changes;
     private final NetworkTopology topology;
     private final PeerClient peers;
     private final ErrorLog errors;
@@ -47,10 +52,12 @@ public final class ReplicaRowSource implements RepairSource {
     @Activate
     public ReplicaRowSource(
             @Reference DatabaseCatalog databases,
+            @Reference TableChanges changes,
             @Reference NetworkTopology topology,
             @Reference PeerClient peers,
             @Reference ErrorLog errors) {
         this.databases = databases;
+        this.changes = changes;
         this.topology = topology;
         this.peers = peers;
         this.errors = errors;
@@ -123,8 +130,14 @@ public final class ReplicaRowSource implements RepairSource {
                 member,
                 "rows",
                 () -> peers.call(call, (headers, body) -> {
+                    // A member that lacks some of this one's changes has rows and values that must not return.
+                    RowSet stale = headers.containsKey(RepairRequest.HAS_CHANGES_HEADER)
+                                    || HighWaterMarks.ofChanges(request.highWaterMarks())
+                                            .isEmpty()
+                            ? new RowSet()
+                            : changes.staleRows(request.dbms(), request.table(), request.columns());
                     BlockCodec.readAll(body, block -> {
-                        deliver(block, reader);
+                        deliver(stale.isEmpty() ? block : BlockOps.take(block, stale.positionsOutside(block)), reader);
                         return true;
                     });
                     return body.read() == 1 ? Coverage.WHOLE : Coverage.PARTIAL;

@@ -14,6 +14,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tarn.api.change.TableChanges;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
@@ -27,7 +28,9 @@ import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.DropRecord;
 import tarn.api.store.Receipt;
 import tarn.api.store.RepairSource;
+import tarn.api.store.RowSet;
 import tarn.api.store.RowSpan;
+import tarn.columns.alter.ColumnConverter;
 import tarn.columns.vector.BlockOps;
 import tarn.operator.archive.ArchiveIndex;
 import tarn.operator.archive.ArchiveReader;
@@ -41,6 +44,7 @@ public final class ArchiveRowSource implements RepairSource {
     private static final Logger LOG = LoggerFactory.getLogger(ArchiveRowSource.class);
 
     private final DatabaseCatalog databases;
+    private final TableChanges changes;
     private final RowIntake intake;
     private final ArchiveIndex index;
     private final RecentCommitLog recentCommits;
@@ -48,23 +52,29 @@ public final class ArchiveRowSource implements RepairSource {
     @Activate
     public ArchiveRowSource(
             @Reference DatabaseCatalog databases,
+            @Reference TableChanges changes,
             @Reference CommitRecords records,
             @Reference Home home,
             @Reference RowIntake intake) {
         this.databases = databases;
+        this.changes = changes;
         this.intake = intake;
         this.index = new ArchiveIndex(records, home);
         this.recentCommits = new RecentCommitLog(records);
     }
 
-    /** The coverage is always partial: the archive can be pruned or turned off, and has only this member's rows. */
+    /** The coverage is always partial: the archive can be pruned or turned off, and has only this member's rows, as they were loaded. */
     @Override
     public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
         List<DropRecord> drops = databases.drops(dbms, table);
         Schema wanted = new Schema(columns);
+        Schema stored = databases.schema(dbms, table).orElse(Schema.EMPTY);
+        RowSet stale = changes.staleRows(dbms, table, columns);
         Consumer<RestorableRows> visitor = copy -> {
             if (copy.table().equals(table) && copy.upTo() >= span.first() && copy.after() < span.last()) {
-                read(copy, block -> {
+                read(copy, asLoaded -> {
+                    Block unchanged = BlockOps.take(asLoaded, stale.positionsOutside(asLoaded));
+                    Block block = ColumnConverter.convert(unchanged, copy.properties(), stored);
                     int[] rows = liveRows(dbms, copy, block, span, drops);
                     if (rows.length > 0) {
                         reader.accept(BlockOps.conform(BlockOps.take(block, rows, rows.length), wanted));

@@ -6,27 +6,37 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.data.Block;
+import tarn.api.data.ChangeStamp;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
+import tarn.api.data.SchemaEditor;
 import tarn.api.data.Vector;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
 import tarn.api.query.Sort;
+import tarn.api.store.ColumnRewrite;
+import tarn.api.store.RowEdit;
+import tarn.api.store.RowSet;
+import tarn.api.store.Write;
 import tarn.columns.expression.ExpressionEvaluator;
 import tarn.columns.filter.RowFilter;
 import tarn.columns.fragment.FragmentRunner;
@@ -49,7 +59,9 @@ class RandomHistoryTest {
                     Stream.of(
                             new Column("site", ColumnType.TEXT),
                             new Column("line", ColumnType.INT),
-                            new Column("meter", ColumnType.TEXT)),
+                            new Column("meter", ColumnType.TEXT),
+                            Column.TSD_NAME,
+                            Column.ROW_ID),
                     IntStream.range(0, 140).mapToObj(i -> new Column("unused" + i, ColumnType.INT)))
             .toList()));
 
@@ -60,12 +72,13 @@ class RandomHistoryTest {
     private final RandomFragments fragments = new RandomFragments(random);
     private final List<Block> rows = new ArrayList<>();
     private long clock = START;
+    private long lastRowId;
     private long summarised;
     private long rolledUp;
 
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2})
-    void answersAgreeThroughWritesCompactionDeletesAndRestarts(int seed) {
+    void answersAgreeThroughWritesCompactionChangesAndRestarts(int seed) {
         random.setSeed(seed);
         for (int round = 0; round < 4; round++) {
             for (int i = 0; i < 6; i++) {
@@ -76,6 +89,14 @@ class RandomHistoryTest {
             rolledUp += subject.rollups("t").size();
             if (round > 1) {
                 delete(random.nextBoolean() ? timeBound() : Expr.test(Op.AND, timeBound(), simpleCondition()));
+            }
+            if (round > 0 && round != 2) {
+                edit(
+                        Expr.test(Op.AND, timeBound(), simpleCondition()),
+                        Expr.test(Op.AND, timeBound(), simpleCondition()));
+            }
+            if (round == 2) {
+                alter(seed == 0 ? "timestamp" : "seen");
             }
             if (random.nextBoolean()) {
                 subject.restart();
@@ -111,6 +132,11 @@ class RandomHistoryTest {
         VectorBuilder meters = new VectorBuilder(ColumnType.TEXT);
         random.ints(generated.rows(), 0, 300).forEach(meter -> meters.add(meter == 0 ? null : "m" + meter));
         vectors.add(meters.build());
+        names.addAll(List.of("tsd_name", "row_id"));
+        vectors.add(VectorOps.constant(ColumnType.TEXT, "1", generated.rows()));
+        long[] rowIds =
+                LongStream.generate(() -> ++lastRowId).limit(generated.rows()).toArray();
+        vectors.add(new Vector.Longs(ColumnType.INT, rowIds, null));
         Block block = new Block(generated.rows(), names, vectors);
         rows.add(block);
         subject.write("t", SCHEMA, Rows.of(List.of(block)));
@@ -124,6 +150,58 @@ class RandomHistoryTest {
                 new RowFilter(Expr.test(Op.OR, Expr.test(Op.NOT, condition), Expr.test(Op.IS_NULL, condition)));
         rows.replaceAll(spared::apply);
         assertEquals(matching, subject.store().delete(subject.database(), "t", condition, List.of()));
+    }
+
+    /** Deletes some rows by their ids, and gives others one new value. */
+    private void edit(Expr toDelete, Expr toUpdate) {
+        Column changed = SCHEMA.find(pick("timestamp", "price", "tag")).orElseThrow();
+        Object value = RandomTables.value(random, changed);
+        List<Block> values = new ArrayList<>();
+        RowEdit edit = new RowEdit(new RowSet(), new RowSet(), Rows.of(values));
+        Expr newValue = new Expr.Call(
+                Op.CASE,
+                changed.type(),
+                List.of(toUpdate, new Expr.Literal(changed.type(), value), Expr.column(changed)));
+        rows.replaceAll(block -> {
+            Block updated = with(block, changed.name(), ExpressionEvaluator.evaluate(newValue, block));
+            Block ids = new RowFilter(toUpdate).apply(block);
+            if (ids.rows() > 0) {
+                edit.updated().addRowsOf(ids);
+                values.add(with(
+                        BlockOps.conform(ids, new Schema(RowSet.ID_COLUMNS)),
+                        changed.name(),
+                        VectorOps.constant(changed.type(), value, ids.rows())));
+            }
+            edit.deleted()
+                    .addRowsOf(BlockOps.conform(new RowFilter(toDelete).apply(block), new Schema(RowSet.ID_COLUMNS)));
+            return BlockOps.take(updated, edit.deleted().positionsOutside(block));
+        });
+        Collections.shuffle(values, random);
+        Write write = new Write("t", SCHEMA, Rows.of(List.of()), List.of(), null);
+        subject.store().write(subject.database(), List.of(write.withEdit(edit)));
+    }
+
+    /** Swaps the names of two tags, and sets the time column. */
+    private void alter(String timeColumn) {
+        Map<String, String> kept = new HashMap<>();
+        SCHEMA.columns().forEach(column -> kept.put(column.name(), column.name()));
+        kept.putAll(Map.of("site", "meter", "meter", "site"));
+        Schema altered = SchemaEditor.setTimeColumn(SCHEMA, timeColumn, new ChangeStamp(1, 1), false);
+        ColumnRewrite rewrite = new ColumnRewrite(altered, kept, List.of(), block -> block);
+        rows.replaceAll(rewrite::apply);
+        subject.store().alter(subject.database(), "t", rewrite, List.of());
+    }
+
+    private static Block with(Block block, String name, Vector vector) {
+        List<String> names = new ArrayList<>(List.of(name));
+        List<Vector> vectors = new ArrayList<>(List.of(vector));
+        for (int i = 0; i < block.names().size(); i++) {
+            if (!block.names().get(i).equals(name)) {
+                names.add(block.names().get(i));
+                vectors.add(block.vectors().get(i));
+            }
+        }
+        return new Block(block.rows(), names, vectors);
     }
 
     private void checkQueries(int count) {

@@ -68,6 +68,10 @@ class DamageRepairIT {
     private static void damage(TarnNode node, String text) throws IOException {
         Path file = node.directory("dbms_dir").resolve("plant.dbms");
         node.stop();
+        damage(file, text);
+    }
+
+    private static void damage(Path file, String text) throws IOException {
         String content = Files.readString(file, ISO_8859_1);
         assertTrue(content.contains(text));
         Files.writeString(file, content.replace(text, "?" + text.substring(1)), ISO_8859_1);
@@ -100,11 +104,18 @@ class DamageRepairIT {
         eventually()
                 .until(() ->
                         ONE.stream("warm", "{\"n\": 0}").json().path("copies").asInt() == 2);
+        ONE.put("fixed", "{\"v\": \"wrong\"}").ok();
+        ONE.post("sql plant \"update fixed set v = 'thimble'\"").ok();
         ONE.put("t", rows(0, ROWS)).ok();
         List<List<JsonNode>> stored = ONE.rows(ALL, "destination", "");
+        Path file = ONE.directory("dbms_dir").resolve("plant.dbms");
         damage(ONE, 15);
+        damage(file, "thimble");
         ONE.start();
         awaitMended(ONE, stored);
+        assertEquals(
+                "[[\"thimble\"]]",
+                ONE.rows("select v from fixed", "destination", "").toString());
         assertTrue(ONE.get("get error log").text().contains("Table plant.t is repaired"));
 
         damage(TWO, 0);
@@ -125,6 +136,34 @@ class DamageRepairIT {
         awaitError(TWO, "Restored 1 lost receipts of plant.t.");
         TWO.put("t", rows(0, ROWS)).ok();
         assertEquals(ROWS, TWO.count("t", "destination", ""));
+    }
+
+    @Test
+    void theArchiveGivesBackNoDeletedRowAndNoOldValue() throws IOException {
+        String file = IntStream.range(0, 30)
+                .mapToObj(n -> "{\"n\": %d, \"v\": \"thimble\"}".formatted(n))
+                .collect(Collectors.joining());
+        ARCHIVING.put("fixed", file).ok();
+        for (String statement : List.of(
+                "delete from fixed where n < 10",
+                "alter table fixed rename column v to label",
+                "update fixed set n = -n where n >= 25")) {
+            ARCHIVING.post("sql plant \"" + statement + "\"").ok();
+        }
+
+        damage(ARCHIVING, "thimble");
+        String reply = ARCHIVING
+                .start()
+                .post("discard damaged rows where dbms = plant")
+                .ok()
+                .text();
+
+        assertTrue(reply.contains("Discarded 5 rows."), reply);
+        assertEquals(
+                "[[15, 10, 24, \"thimble\"]]",
+                ARCHIVING
+                        .rows("select count(label), min(n), max(n), max(label) from fixed")
+                        .toString());
     }
 
     @Test

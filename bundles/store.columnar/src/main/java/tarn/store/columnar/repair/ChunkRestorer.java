@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,15 +32,16 @@ import tarn.api.store.Receipt;
 import tarn.api.store.RepairResult;
 import tarn.api.store.RepairSource;
 import tarn.api.store.RepairSource.Coverage;
+import tarn.api.store.RowSet;
 import tarn.api.store.RowSpan;
 import tarn.columns.vector.BlockOps;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.ChunkReader;
+import tarn.store.columnar.edit.EditSequence;
 import tarn.store.columnar.file.ChunkListTotals;
 import tarn.store.columnar.file.DamageTolerantRead;
 import tarn.store.columnar.metadata.ChunkStats;
 import tarn.store.columnar.metadata.ColumnRange;
-import tarn.store.columnar.repair.RowIdSet.OriginRowId;
 import tarn.store.columnar.table.ChunkRewriter;
 import tarn.store.columnar.table.ColumnarDatabase;
 import tarn.store.columnar.table.ColumnarTable;
@@ -52,8 +54,6 @@ import tarn.store.columnar.table.TableState;
  * the receipts cover and that no intact chunk has. The caller holds the table's rewrite lock.
  */
 final class ChunkRestorer {
-    private static final List<Column> ID_COLUMNS = List.of(Column.ROW_ID, Column.TSD_NAME);
-
     private final ColumnarDatabase database;
     private final ChunkRewriter rewriter;
     private final ColumnarTable table;
@@ -61,9 +61,32 @@ final class ChunkRestorer {
     private final boolean discard;
     private final List<RepairResult> repairs = new ArrayList<>();
 
-    /** A snapshot of the row ids that can be read, and of the chunks whose row ids cannot. */
+    /**
+     * A snapshot of the row ids that can be read, and of the chunks whose row ids cannot.
+     *
+     * @param highWaterMarks those of rows, without the marks that count changes
+     */
     private record RowInventory(
-            TableState state, Map<Integer, Long> highWaterMarks, RowIdSet present, List<Chunk> unidentified) {}
+            TableState state, Map<Integer, Long> highWaterMarks, RowSet present, List<Chunk> unidentified) {
+        /** A span that covers every row up to the high-water marks that is not present; empty if there is none. */
+        Optional<RowSpan> gaps() {
+            RowSet all = new RowSet();
+            highWaterMarks.forEach((origin, last) -> all.addRange(origin, 1, last));
+            RowSet absent = all.without(present);
+            LongSummaryStatistics ends = new LongSummaryStatistics();
+            absent.lastRowIds().forEach((origin, last) -> {
+                ends.accept(absent.next(origin, 0));
+                ends.accept(last);
+            });
+            return absent.isEmpty() ? Optional.empty() : Optional.of(new RowSpan(ends.getMin(), ends.getMax(), null));
+        }
+
+        void addPresent(Block ids) {
+            if (EditSequence.hasIds(ids)) {
+                present.addRowsOf(ids);
+            }
+        }
+    }
 
     ChunkRestorer(ColumnarDatabase database, ColumnarTable table, RepairSource source, boolean discard) {
         this.database = database;
@@ -79,7 +102,7 @@ final class ChunkRestorer {
             if (rewriter.rewrite(table, chunk)) {
                 report(chunk.rows(), OptionalLong.of(0), Coverage.WHOLE);
             } else {
-                Optional<Block> ids = read(chunk, ID_COLUMNS);
+                Optional<Block> ids = read(chunk, RowSet.ID_COLUMNS);
                 if (ids.isPresent()) {
                     restoreColumns(chunk, ids.get());
                 } else {
@@ -95,9 +118,9 @@ final class ChunkRestorer {
 
     private void restoreColumns(Chunk chunk, Block ids) {
         List<Column> intact = new ArrayList<>();
-        List<Column> wanted = new ArrayList<>(ID_COLUMNS);
+        List<Column> wanted = new ArrayList<>(RowSet.ID_COLUMNS);
         for (Column column : table.state().schema().columns()) {
-            if (!ID_COLUMNS.contains(column)) {
+            if (!RowSet.ID_COLUMNS.contains(column)) {
                 (read(chunk, List.of(column)).isPresent() ? intact : wanted).add(column);
             }
         }
@@ -184,7 +207,7 @@ final class ChunkRestorer {
         ChunkListTotals totals = inventory.state().totals();
         long expected = inventory.state().unlistedRows()
                 + ChunkListTotals.of(inventory.unidentified()).rows();
-        Optional<RowSpan> gaps = inventory.present().gaps(inventory.highWaterMarks());
+        Optional<RowSpan> gaps = inventory.gaps();
         AtomicLong count = new AtomicLong();
         AtomicReference<Coverage> coverage =
                 new AtomicReference<>(inventory.highWaterMarks().isEmpty() ? Coverage.PARTIAL : Coverage.WHOLE);
@@ -212,15 +235,15 @@ final class ChunkRestorer {
         RowInventory inventory = database.file()
                 .withWriteLock(() -> new RowInventory(
                         table.state(),
-                        database.receipts().lastRowIds(table.name()),
-                        new RowIdSet(),
+                        new TreeMap<>(database.receipts().lastRowIds(table.name())).tailMap(0),
+                        new RowSet(),
                         new ArrayList<>()));
         for (Chunk chunk : inventory.state().chunks()) {
             ColumnRange ids = chunk.stats().rowIds();
             if (!(ids.min() instanceof Long min && ids.max() instanceof Long max) || (min <= last && max >= first)) {
-                read(chunk, ID_COLUMNS)
+                read(chunk, RowSet.ID_COLUMNS)
                         .ifPresentOrElse(
-                                inventory.present()::addAll,
+                                inventory::addPresent,
                                 () -> inventory.unidentified().add(chunk));
             }
         }
@@ -238,7 +261,7 @@ final class ChunkRestorer {
             Vector batches = block.find(Column.TSD_ID.name());
             return id != null
                     && id.number() <= inventory.highWaterMarks().getOrDefault(id.origin(), 0L)
-                    && inventory.present().add(id)
+                    && id.addTo(inventory.present())
                     && !(batches != null
                             && batches.get(row) instanceof Long batch
                             && duplicates.computeIfAbsent(new BatchId(id.origin(), batch), this::isDuplicate));

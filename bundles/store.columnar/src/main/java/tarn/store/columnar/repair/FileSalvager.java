@@ -24,7 +24,6 @@ import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkList;
 import tarn.store.columnar.file.DamageTolerantRead;
 import tarn.store.columnar.file.PartTable;
-import tarn.store.columnar.repair.RowIdSet.OriginRowId;
 import tarn.store.columnar.table.ColumnarDatabase;
 import tarn.store.columnar.table.ColumnarTable;
 import tarn.store.columnar.table.LostReceiptTracker;
