@@ -121,7 +121,9 @@ final class DistributedChange implements AutoCloseable {
                 site.reply = call(
                         Objects.requireNonNull(site.node), step, schema, statement(columns), timeout(), cancellation);
                 site.committed = commits;
-                site.leased &= !commits;
+                if (commits) {
+                    site.leased = false;
+                }
                 context.fanout().addUnheard(site.reply.unseen());
             } catch (TarnException failure) {
                 site.failure = failure;

@@ -4,8 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -14,9 +16,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
+import tarn.api.command.Request;
 import tarn.api.command.Right;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.query.QueryService;
 import tarn.query.engine.testing.InMemoryQueryNetwork;
 import tarn.query.engine.testing.InMemoryQueryNetwork.EngineNode;
 
@@ -82,6 +86,16 @@ class ChangeCoordinatorTest {
 
         assertRefused(
                 Caller.OWNER, "plant", "delete from t", "Nothing was changed. In cluster 'south': s1 runs a release");
+    }
+
+    @Test
+    void otherBundlesAreToldWhatAStatementChanged() {
+        Request request = Request.of("", Caller.OWNER, (type, headers) -> OutputStream.nullOutputStream());
+
+        QueryService.ResultSummary summary = query.engine.select(
+                "plant", "drop table if exists absent", null, Map.of(), "network", request, block -> true);
+
+        assertEquals(Optional.of(new QueryService.ChangeSummary("DROP TABLE", 0)), summary.change());
     }
 
     private void assertRefused(Caller caller, String options, String statement, String words) {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
@@ -19,6 +20,7 @@ import tarn.api.command.Request;
 import tarn.api.command.Right;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
+import tarn.api.data.TableSettings;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.http.Exchange;
@@ -45,8 +47,8 @@ public final class ChangeParticipant implements AutoCloseable {
     private static final Set<ChangeStep> AUDITED =
             Set.of(ChangeStep.COMMIT_ROWS, ChangeStep.COMMIT_SCHEMA, ChangeStep.DROP, ChangeStep.INSERT);
 
-    /** Loads may change a column's type while an INSERT is evaluated, but only a few times. */
-    private static final int MAX_INSERT_ATTEMPTS = 4;
+    /** Loads may change a column's type while a statement is evaluated, but only a few times. */
+    private static final int MAX_ATTEMPTS = 4;
 
     private final SiteServices site;
     private final ChangeGuard guard;
@@ -183,21 +185,31 @@ public final class ChangeParticipant implements AutoCloseable {
 
     private ChangeReply evaluate(
             EngineServices services, ChangeRequest change, Request origin, TableLeases.Lease lease) {
-        Schema stored = stored(change.table());
-        RowEditBuilder edit = new RowEditBuilder(
-                stored,
-                change.schema(),
-                change.statement().columns(),
-                change.statement().zone());
-        lease.edit = edit;
-        QueryExecution query = ChangeQuery.run(services, change, origin, edit.readSchema(), new BlockResultSink(edit));
-        guard.check(change.table(), edit.toChange(change.id()));
-        return new ChangeReply(
-                stored,
-                0,
-                false,
-                query.hasRead(change.table()),
-                query.omissions().unheardMembers());
+        for (int attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
+            Schema stored = stored(change.table());
+            RowEditBuilder edit = new RowEditBuilder(
+                    stored,
+                    change.schema(),
+                    change.statement().columns(),
+                    change.statement().zone());
+            lease.discardEdit();
+            lease.edit = edit;
+            QueryExecution query =
+                    ChangeQuery.run(services, change, origin, edit.readSchema(), new BlockResultSink(edit));
+            // If a load has widened a column meanwhile, its rows may have been read with the narrower type.
+            if (stored(change.table()).columns().equals(stored.columns())) {
+                guard.check(change.table(), edit.toChange(change.id()));
+                return new ChangeReply(
+                        stored,
+                        0,
+                        false,
+                        query.hasRead(change.table()),
+                        query.omissions().unheardMembers());
+            }
+        }
+        throw new TarnException(
+                ErrorCode.SCHEMA_CHANGED,
+                "Loads keep changing the columns of " + change.table() + ". Try again later.");
     }
 
     private ChangeReply commitRows(
@@ -271,7 +283,7 @@ public final class ChangeParticipant implements AutoCloseable {
                         false,
                         query.omissions().unheardMembers());
             } catch (TarnException failure) {
-                if (failure.code() != ErrorCode.SCHEMA_CHANGED || attempt == MAX_INSERT_ATTEMPTS) {
+                if (failure.code() != ErrorCode.SCHEMA_CHANGED || attempt == MAX_ATTEMPTS) {
                     throw failure;
                 }
             }
@@ -288,8 +300,11 @@ public final class ChangeParticipant implements AutoCloseable {
         try {
             return inserter.load(true);
         } catch (TarnException failure) {
-            if (site.databases().highWaterMarks(table.dbms(), table.table()).keySet().stream()
-                    .allMatch(HighWaterMarks::countsChanges)) {
+            boolean madeByStatement =
+                    change.schema().properties().setting(TableSettings.DECLARED).equals(Optional.of(change.id()));
+            if (madeByStatement
+                    && site.databases().highWaterMarks(table.dbms(), table.table()).keySet().stream()
+                            .allMatch(HighWaterMarks::countsChanges)) {
                 drop(table, origin);
             }
             throw failure;

@@ -34,7 +34,7 @@ final class RowEditBuilder implements BlockSink, AutoCloseable {
     RowEditBuilder(Schema stored, Schema network, List<String> assigned, ZoneId zone) {
         this.stored = stored;
         this.following = stored.following(network);
-        this.readSchema = network.withProperties(network.properties().merge(following.properties()));
+        this.readSchema = network.merge(stored);
         this.columns = new ArrayList<>(ChangeStatement.UpdateRows.written(
                 assigned, following.properties().primaryKey()));
         // An odd value would otherwise stay beside the value that replaces it.

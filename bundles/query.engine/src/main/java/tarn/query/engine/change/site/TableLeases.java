@@ -49,7 +49,7 @@ public final class TableLeases implements AutoCloseable {
             this.touchedNanos = nowNanos;
         }
 
-        private void discardEdit() {
+        void discardEdit() {
             if (edit != null) {
                 edit.close();
             }
