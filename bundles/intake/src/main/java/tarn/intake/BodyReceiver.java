@@ -211,7 +211,7 @@ final class BodyReceiver {
                 // The file's other bad rows are saved under its own hash.
                 String hash = ContentHash.of(identity.hash());
                 IngestRequest request = checked.request();
-                broken.saveTo(errors, ErrorFileName.of(request, request.table(), hash, "json"), Set.of());
+                broken.saveTo(errors, ErrorFileName.of(request, request.table(), hash, "json"), Set.of(), false);
                 return Optional.of(result);
             }
         }

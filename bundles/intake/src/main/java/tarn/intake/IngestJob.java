@@ -84,7 +84,13 @@ record IngestJob(
                 batch.bodyHash(),
                 bytes,
                 text,
-                text == null ? "json" : decoder.extension());
+                text == null ? "json" : decoder.extension(),
+                isSmall());
+    }
+
+    /** Whether the request shares archive and error files with others. */
+    boolean isSmall() {
+        return identity.fileId() == null && totalBytes() < RowBatch.OWN_FILE_BYTES;
     }
 
     /** The hash that the reply and the error directory show. */

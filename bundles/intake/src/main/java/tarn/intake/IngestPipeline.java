@@ -311,7 +311,8 @@ final class IngestPipeline {
                 rejected.saveTo(
                         errors,
                         job.errorFileName(job.shownHash()),
-                        job.decoder().format().options());
+                        job.decoder().format().options(),
+                        job.isSmall());
             } catch (IOException failure) {
                 // Failing here would make the sender repeat rows that are stored. The reply still lists the rejected
                 // rows.

@@ -30,6 +30,7 @@ import tarn.api.monitor.MetricSource;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
+import tarn.api.node.SpaceReclaimer;
 import tarn.api.sql.SqlFileParser;
 import tarn.api.wiring.Switchboard;
 import tarn.intake.body.IntakeMemory;
@@ -37,6 +38,7 @@ import tarn.intake.decode.Decoders;
 import tarn.intake.decode.ParserThreads;
 import tarn.intake.decode.TypedBlockCodec;
 import tarn.intake.rejection.ErrorDirectory;
+import tarn.intake.rejection.ErrorFileLimit;
 import tarn.intake.rejection.RejectionLog;
 import tarn.intake.watch.DirectoryWatcher;
 import tarn.kit.concurrent.ParallelRunner;
@@ -44,12 +46,13 @@ import tarn.kit.concurrent.ParallelRunner;
 /** The entry point for incoming rows. It also runs the watcher of the watch directories. */
 @Component(
         immediate = true,
-        service = {RowIntake.class, Commands.class, MetricSource.class})
-public final class IntakeService implements RowIntake, Commands, MetricSource {
+        service = {RowIntake.class, Commands.class, MetricSource.class, SpaceReclaimer.class})
+public final class IntakeService implements RowIntake, Commands, MetricSource, SpaceReclaimer {
     private static final long MAX_DEFAULT_MEMORY = 768L << 20;
 
     private final ParserThreads parserThreads;
     private final RejectionLog rejectionLog;
+    private final ErrorFileLimit errorLimit;
     private final ErrorDirectory errors;
     private final Decoders decoders;
     private final BodyReceiver receiver;
@@ -75,7 +78,8 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
         parserThreads = new ParserThreads(ParallelRunner.MAX_WORKERS, budget);
         BatchDispatcher dispatcher = new BatchDispatcher(switchboard, loader, forwarder, budget, home);
         rejectionLog = new RejectionLog(switchboard);
-        errors = new ErrorDirectory(home, rejectionLog);
+        errorLimit = new ErrorFileLimit(launch, home);
+        errors = new ErrorDirectory(home, rejectionLog, errorLimit);
         decoders = new Decoders(switchboard, parserThreads);
         BodyParser parser = new BodyParser(budget, home, launch.limits());
         IngestJobFactory jobs = new IngestJobFactory(decoders, policies, budget, home);
@@ -147,6 +151,16 @@ public final class IntakeService implements RowIntake, Commands, MetricSource {
             errors.addUnforwardedBatch(
                     request, decoders.forInput(request.input()).extension(), body::transferTo, cause);
         }
+    }
+
+    @Override
+    public long usedBytes() {
+        return errorLimit.usedBytes();
+    }
+
+    @Override
+    public long reclaim(long bytes) {
+        return errorLimit.reclaim(bytes);
     }
 
     @Override

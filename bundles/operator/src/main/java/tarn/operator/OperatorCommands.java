@@ -15,6 +15,7 @@ import tarn.columns.time.Timestamps;
 import tarn.kit.Options;
 import tarn.kit.load.BufferThresholds;
 import tarn.kit.schema.IdentifierRules;
+import tarn.operator.prune.ArchivePruner;
 import tarn.operator.write.DatabaseWriter;
 import tarn.operator.write.DatabaseWriters;
 import tarn.operator.write.LoaderServices;
@@ -22,7 +23,12 @@ import tarn.operator.write.OperatorOptions;
 import tarn.operator.write.StreamingBuffers;
 
 /** The commands that start and stop the operator and control its buffers and archive. */
-record OperatorCommands(LoaderServices context, DatabaseWriters writers, Launch launch, BatchForwarder forwarder) {
+record OperatorCommands(
+        LoaderServices context,
+        DatabaseWriters writers,
+        ArchivePruner pruner,
+        Launch launch,
+        BatchForwarder forwarder) {
     List<Command> commands() {
         return List.of(
                 new Command(
@@ -105,7 +111,8 @@ record OperatorCommands(LoaderServices context, DatabaseWriters writers, Launch 
         Options options = Options.of(call, "days");
         options.require("days");
         long days = options.number("days", 0, 36_500).orElseThrow();
-        context.archiver().deleteUpTo(Timestamps.now() - days * Timestamps.DAY);
+        context.archiver().flushShared();
+        pruner.deleteUpTo(Timestamps.now() - days * Timestamps.DAY);
         return Reply.DONE;
     }
 }

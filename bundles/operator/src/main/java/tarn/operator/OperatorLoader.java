@@ -25,6 +25,7 @@ import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
+import tarn.api.node.SpaceReclaimer;
 import tarn.api.recovery.CommitRecords;
 import tarn.api.replication.Replication;
 import tarn.api.store.DatabaseCatalog;
@@ -35,6 +36,8 @@ import tarn.operator.archive.BatchArchiver;
 import tarn.operator.archive.RecentCommitLog;
 import tarn.operator.batch.BatchIdAllocator;
 import tarn.operator.batch.LoadRequest;
+import tarn.operator.prune.ArchiveExpiry;
+import tarn.operator.prune.ArchivePruner;
 import tarn.operator.restore.MissingRowsWatcher;
 import tarn.operator.write.DatabaseWriters;
 import tarn.operator.write.LoadSchemas;
@@ -46,11 +49,13 @@ import tarn.operator.write.OperatorRunState;
 /** The operator's component. It loads typed batches, and returns once they are durable. */
 @Component(
         immediate = true,
-        service = {BatchLoader.class, Commands.class, Activity.class, MetricSource.class})
-public final class OperatorLoader implements BatchLoader, Commands, Activity, MetricSource {
+        service = {BatchLoader.class, Commands.class, Activity.class, MetricSource.class, SpaceReclaimer.class})
+public final class OperatorLoader implements BatchLoader, Commands, Activity, MetricSource, SpaceReclaimer {
     private final LoaderServices context;
     private final DatabaseWriters writers;
     private final MissingRowsWatcher missingRowsWatcher;
+    private final ArchivePruner pruner;
+    private final ArchiveExpiry expiry;
     private final OperatorReports reports;
     private final List<Command> commands;
 
@@ -84,17 +89,21 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
                 Duration.ofMillis(launch.number("load.wait.millis", 10_000)));
         writers = new DatabaseWriters(context);
         missingRowsWatcher = new MissingRowsWatcher(context, intake, errors);
+        expiry = new ArchiveExpiry(switchboard, databases, context.archiver().index(), topology);
+        pruner = new ArchivePruner(context.archiver(), databases, expiry);
         reports = new OperatorReports(context, writers);
         commands = Stream.concat(
-                        new OperatorCommands(context, writers, launch, forwarder).commands().stream(),
+                        new OperatorCommands(context, writers, pruner, launch, forwarder).commands().stream(),
                         Stream.concat(reports.commands().stream(), Stream.of(missingRowsWatcher.command())))
                 .toList();
         writers.start();
         missingRowsWatcher.start();
+        expiry.start();
     }
 
     @Deactivate
     public void close() {
+        expiry.close();
         missingRowsWatcher.close();
         writers.close();
         context.archiver().close();
@@ -160,6 +169,16 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
         }
         context.schemas().checkTableLimit(dbms + "." + table, 0);
         context.databases().ensureConnected(dbms);
+    }
+
+    @Override
+    public long usedBytes() {
+        return pruner.usedBytes();
+    }
+
+    @Override
+    public long reclaim(long bytes) {
+        return pruner.reclaim(bytes);
     }
 
     @Override

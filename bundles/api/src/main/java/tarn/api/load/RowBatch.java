@@ -19,6 +19,7 @@ import tarn.api.data.Schema;
  * @param bytes the rows' part of the body's size, which counts toward a streaming buffer's volume
  * @param body UTF-8 text that gives exactly these rows, for the archive; null if there is none
  * @param extension of a file that holds the body, without the dot
+ * @param small whether the rows came in a request that shares its archive file with others
  */
 public record RowBatch(
         IngestRequest request,
@@ -32,7 +33,11 @@ public record RowBatch(
         String bodyHash,
         long bytes,
         @Nullable BufferedBody body,
-        String extension) {
+        String extension,
+        boolean small) {
+
+    /** A body of this size or more, like any watched file, has archive and error files of its own. */
+    public static final int OWN_FILE_BYTES = 16 << 10;
 
     public long rejected() {
         return rejectedAt.cardinality();

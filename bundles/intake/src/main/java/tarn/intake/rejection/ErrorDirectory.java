@@ -9,14 +9,18 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.Objects;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.load.IngestRequest;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
+import tarn.kit.concurrent.BoundedCache;
+import tarn.kit.io.ContentHash;
 import tarn.kit.io.DurableFiles;
 
 /**
@@ -29,12 +33,28 @@ public final class ErrorDirectory {
     /** Leaves room for the error tag and the extensions within the 255 bytes of a file name. */
     static final int MAX_STEM_BYTES = 215;
 
+    /** A shared file takes no more once it is this large or this old. */
+    private static final long SHARED_BYTES = 1 << 20;
+
+    private static final Duration SHARED_AGE = Duration.ofDays(30);
+    private static final int MAX_REMEMBERED = 4_096;
+
     private final Home home;
     private final RejectionLog rejectionLog;
+    private final ErrorFileLimit limit;
 
-    public ErrorDirectory(Home home, RejectionLog rejectionLog) {
+    /** By what its rows have in common, the file that the next such rows join. */
+    private final BoundedCache<String, SharedErrorFile> sharedFiles = new BoundedCache<>(MAX_REMEMBERED);
+
+    /** By a request's name, the shared file that has its rows. A resend adds nothing to it. */
+    private final BoundedCache<String, SharedErrorFile> savedRequests = new BoundedCache<>(MAX_REMEMBERED);
+
+    private record SharedErrorFile(Path path, Instant begun) {}
+
+    public ErrorDirectory(Home home, RejectionLog rejectionLog, ErrorFileLimit limit) {
         this.home = home;
         this.rejectionLog = rejectionLog;
+        this.limit = limit;
     }
 
     RejectionLog log() {
@@ -42,34 +62,74 @@ public final class ErrorDirectory {
     }
 
     /**
-     * Saves rejected rows, and returns their file. The nth line of the reasons belongs to the nth row.
+     * Saves the rejected rows of a watched file or a large body, and returns their file. The nth line of the reasons
+     * belongs to the nth row.
      *
-     * @param shared whether to add to this hour's file. Streamed rows do, or a faulty sensor would create one every
-     *     second.
      * @param preamble what the file begins with
      */
-    synchronized Path addRows(
-            ErrorFileName name, boolean shared, String preamble, InputStream rows, InputStream reasons)
+    synchronized Path addRows(ErrorFileName name, String preamble, InputStream rows, InputStream reasons)
             throws IOException {
         Path file = path(name.stem(), errorTag(ErrorCode.BAD_DATA, currentHourStart()), "." + name.extension());
-        InputStream content = shared && Files.exists(file)
-                ? rows
-                : new SequenceInputStream(new ByteArrayInputStream(preamble.getBytes(UTF_8)), rows);
-        if (shared) {
-            append(reasonFileOf(file), reasons);
-            append(file, content);
-        } else {
-            DurableFiles.write(reasonFileOf(file), reasons::transferTo);
-            DurableFiles.write(file, content::transferTo);
-        }
+        long before = ErrorFileLimit.sizeOf(file);
+        DurableFiles.write(reasonFileOf(file), reasons::transferTo);
+        DurableFiles.write(file, after(preamble, rows)::transferTo);
+        limit.afterWrite(file, before);
         return file;
     }
 
-    /** Saves a message that is not JSON, or that no table accepts. Such messages share one file per hour. */
+    /**
+     * Adds the rejected rows of a small request or a stream to a file that is named for the first such request, and
+     * returns it. Otherwise a faulty sensor would make a file each second.
+     */
+    synchronized Path addSharedRows(ErrorFileName name, String preamble, InputStream rows, InputStream reasons)
+            throws IOException {
+        String extension = "." + name.extension();
+        String request = ContentHash.of(name.stem() + extension + preamble);
+        SharedErrorFile file = name.hash().equals(IngestRequest.NONE) ? null : savedRequests.get(request);
+        if (file == null || !Files.exists(file.path())) {
+            String key = ContentHash.of(name.with(IngestRequest.NONE, Map.of()).stem() + extension + preamble);
+            file = addShared(key, name.stem(), extension, preamble, rows, reasons);
+            savedRequests.put(request, file);
+        }
+        return file.path();
+    }
+
+    private SharedErrorFile addShared(
+            String key, String stem, String extension, String preamble, InputStream rows, InputStream reasons)
+            throws IOException {
+        SharedErrorFile file = sharedFiles.get(key);
+        InputStream content = rows;
+        if (file == null || !hasRoom(file)) {
+            file = new SharedErrorFile(unusedPath(stem, ErrorCode.BAD_DATA, extension), Instant.now());
+            content = after(preamble, rows);
+        }
+        long before = ErrorFileLimit.sizeOf(file.path());
+        // If this append is torn, the next must not follow it.
+        sharedFiles.put(key, new SharedErrorFile(file.path(), Instant.MIN));
+        append(reasonFileOf(file.path()), reasons);
+        append(file.path(), content);
+        sharedFiles.put(key, file);
+        limit.afterWrite(file.path(), before);
+        return file;
+    }
+
+    private static boolean hasRoom(SharedErrorFile file) {
+        return Files.exists(file.path())
+                && ErrorFileLimit.sizeOf(file.path()) < SHARED_BYTES
+                && file.begun().isAfter(Instant.now().minus(SHARED_AGE));
+    }
+
+    private static InputStream after(String preamble, InputStream rows) {
+        return new SequenceInputStream(new ByteArrayInputStream(preamble.getBytes(UTF_8)), rows);
+    }
+
+    /** Saves a message that is not JSON, or that no table accepts. Such messages share files by topic. */
     public synchronized void addMessage(String topic, byte[] message, String reason) throws IOException {
-        Path file = path(SafeFileNames.sanitise(topic), errorTag(ErrorCode.BAD_DATA, currentHourStart()), ".txt");
-        append(reasonFileOf(file), new ByteArrayInputStream(line(reason)));
-        append(file, new SequenceInputStream(new ByteArrayInputStream(message), new ByteArrayInputStream(line(""))));
+        String stem = SafeFileNames.sanitise(topic);
+        InputStream content =
+                new SequenceInputStream(new ByteArrayInputStream(message), new ByteArrayInputStream(line("")));
+        Path file = addShared(stem + ".txt", stem, ".txt", "", content, new ByteArrayInputStream(line(reason)))
+                .path();
         rejectionLog.increment("messages", 1);
         rejectionLog.add("", topic, reason, file);
     }
@@ -92,7 +152,8 @@ public final class ErrorDirectory {
     /** A path that does not exist yet, for a file that failed with this code. */
     public synchronized Path unusedPath(String stem, ErrorCode code, String extension) {
         long second = Instant.now().getEpochSecond();
-        while (Files.exists(path(stem, errorTag(code, second), extension))) {
+        while (Files.exists(reasonFileOf(path(stem, errorTag(code, second), extension)))
+                || Files.exists(path(stem, errorTag(code, second), extension))) {
             second++;
         }
         return path(stem, errorTag(code, second), extension);
@@ -101,8 +162,10 @@ public final class ErrorDirectory {
     /** Saves a file that failed as a whole. */
     public void addFile(Path file, DurableFiles.FileContent content, String dbms, String table, String reason)
             throws IOException {
+        long before = ErrorFileLimit.sizeOf(file);
         DurableFiles.write(reasonFileOf(file), out -> out.write(line(reason)));
         DurableFiles.write(file, content);
+        limit.afterWrite(file, before);
         rejectionLog.increment("files", 1);
         rejectionLog.add(dbms, table, reason, file);
     }
@@ -114,6 +177,13 @@ public final class ErrorDirectory {
 
     public static Path reasonFileOf(Path file) {
         return file.resolveSibling(file.getFileName() + REASON_EXTENSION);
+    }
+
+    /** Whether a file holds the reasons of one that is still there. */
+    static boolean explainsAnother(Path file) {
+        String name = file.toString();
+        return name.endsWith(REASON_EXTENSION)
+                && Files.exists(Path.of(name.substring(0, name.length() - REASON_EXTENSION.length())));
     }
 
     private static String errorTag(ErrorCode code, long epochSecond) {

@@ -17,7 +17,7 @@ import tarn.kit.load.InputOptionsCodec;
  *
  * @param dbms empty if the rows name their own database
  * @param table empty if the rows name their own table; for an inline mapping, the topic
- * @param hash of the body; "0" for rows that share a file with those of other requests
+ * @param hash of the body; "0" for streamed rows
  * @param input the options that read the rows as they were read the first time
  * @param extension without the dot
  */

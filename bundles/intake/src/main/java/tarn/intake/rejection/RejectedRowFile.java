@@ -49,19 +49,21 @@ final class RejectedRowFile implements Closeable {
     /**
      * Writes the file and returns its path.
      *
+     * @param small whether the rows came in a request that shares its files with others
      * @param index of this file among those of its body
      */
-    Path saveTo(ErrorDirectory errors, ErrorFileName name, Map<String, String> options, int index) throws IOException {
+    Path saveTo(ErrorDirectory errors, ErrorFileName name, Map<String, String> options, boolean small, int index)
+            throws IOException {
         text.flush();
-        boolean shared = name.hash().equals(IngestRequest.NONE);
-        // Rows may share a file only with rows that have the same preamble.
-        boolean needsOwnName = shared ? !preamble.isEmpty() : index > 0;
-        String hash = needsOwnName ? ContentHash.of(name.hash() + preamble) : name.hash();
+        boolean shared = small || name.hash().equals(IngestRequest.NONE);
+        String hash = !shared && index > 0 ? ContentHash.of(name.hash() + preamble) : name.hash();
         try (BufferedBody rowBody = rows.toBody();
                 BufferedBody reasonBody = reasons.toBody();
                 InputStream rowBytes = rowBody.open();
                 InputStream reasonBytes = reasonBody.open()) {
-            return errors.addRows(name.with(hash, options), shared, preamble, rowBytes, reasonBytes);
+            return shared
+                    ? errors.addSharedRows(name.with(hash, options), preamble, rowBytes, reasonBytes)
+                    : errors.addRows(name.with(hash, options), preamble, rowBytes, reasonBytes);
         }
     }
 

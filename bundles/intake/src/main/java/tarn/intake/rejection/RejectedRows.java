@@ -98,14 +98,16 @@ public final class RejectedRows implements Closeable {
      * Writes the rows, if there are any, to the error directory.
      *
      * @param formatOptions those of the format. Other detected options, but for the common ones, stay out of the name.
+     * @param small whether the rows came in a request that shares its files with others
      */
-    public void saveTo(ErrorDirectory errors, ErrorFileName name, Set<String> formatOptions) throws IOException {
+    public void saveTo(ErrorDirectory errors, ErrorFileName name, Set<String> formatOptions, boolean small)
+            throws IOException {
         int index = 0;
         for (RejectedRowFile file : filesByPreamble.values()) {
             Map<String, String> options = new HashMap<>(file.foundOptions());
             options.keySet()
                     .removeIf(option -> !formatOptions.contains(option) && !InputOptions.COMMON.contains(option));
-            Path saved = file.saveTo(errors, name, options, index++);
+            Path saved = file.saveTo(errors, name, options, small, index++);
             for (RowRejection rejection : firstRejections) {
                 if (rejection.file().equals(file)) {
                     TargetTable target = rejection.target();

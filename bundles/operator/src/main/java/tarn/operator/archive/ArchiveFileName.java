@@ -1,8 +1,10 @@
 package tarn.operator.archive;
 
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -18,8 +20,11 @@ import tarn.operator.batch.BatchReceipts;
  * Names a batch's file {@code dbms.table.source.hash.instructions.member.id.date.type}, so that the watch directory
  * reads it as it was read the first time. The options follow the policy's id, in the section of the instructions.
  */
-record ArchiveFileName(String dbms, Receipt receipt, String policy, String options, String extension) {
-    static final DateTimeFormatter STAMP_FORMAT =
+public record ArchiveFileName(String dbms, Receipt receipt, String policy, String options, String extension) {
+    private static final DateTimeFormatter DAY_FORMAT =
+            DateTimeFormatter.ofPattern("uu/MM/dd", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    private static final DateTimeFormatter STAMP_FORMAT =
             DateTimeFormatter.ofPattern("uuMMddHHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     private static final String GZIP = ".gz";
@@ -58,10 +63,39 @@ record ArchiveFileName(String dbms, Receipt receipt, String policy, String optio
                 .distinct();
     }
 
-    /** The date in a name, as {@link #STAMP_FORMAT} prints it. */
-    static Optional<String> stampOf(String name) {
+    /** The time in a name, to the second. */
+    public static Optional<Long> microsOf(String name) {
         Matcher stamped = STAMPED_NAME.matcher(name);
-        return stamped.matches() ? Optional.of(stamped.group(1)) : Optional.empty();
+        try {
+            return stamped.matches()
+                    ? Optional.of(
+                            STAMP_FORMAT.parse(stamped.group(1), Instant::from).toEpochMilli() * 1_000)
+                    : Optional.empty();
+        } catch (DateTimeParseException noDate) {
+            return Optional.empty();
+        }
+    }
+
+    /** The directory of a time's files, as {@code YY/MM/DD}. */
+    public static String dayOf(long micros) {
+        return DAY_FORMAT.format(Timestamps.instant(micros));
+    }
+
+    /** No earlier directory has a shared file with batches of this time. Empty text stands for any directory. */
+    public static String firstDayHolding(long micros) {
+        String day = dayOf(micros - SharedFile.MAX_SPAN_MICROS);
+        return day.compareTo(dayOf(micros)) < 0 ? day : "";
+    }
+
+    /** The file's path within the archive. */
+    String path() {
+        return dayOf(receipt.fileTimeMicros()) + "/" + text();
+    }
+
+    /** Batches with the same key can share a file: whichever gives it its name, the name reads them all. */
+    String sharingKey() {
+        return String.join(
+                " ", dbms, receipt.table(), Integer.toString(receipt.batch().member()), policy, options, extension);
     }
 
     static boolean isGzip(String name) {

@@ -1,40 +1,36 @@
 package tarn.operator.archive;
 
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 import java.util.zip.GZIPInputStream;
-import tarn.api.node.Home;
+import java.util.zip.ZipException;
 import tarn.api.node.WorkDirectory;
 import tarn.api.store.Receipt;
-import tarn.columns.time.Timestamps;
+import tarn.kit.io.DurableFiles;
+import tarn.operator.archive.ArchiveRecord.ContentRange;
 import tarn.operator.archive.ArchivedBatch.ArchivePiece;
 
-/**
- * Writes, checks and deletes the files under {@code archive/YY/MM/DD}, dated in UTC. Only one thread may write at a
- * time.
- */
+/** Writes the files that hold one batch each, from one thread at a time, and reads all archive files. */
 final class ArchiveFiles {
-    private static final DateTimeFormatter DAY_FORMAT =
-            DateTimeFormatter.ofPattern("uu/MM/dd", Locale.ROOT).withZone(ZoneOffset.UTC);
     private static final int BUFFER_BYTES = 1 << 15;
 
-    private final Home home;
+    /** More than any shared file holds. */
+    private static final int MAX_SHARED_BYTES = 2 << 20;
+
     private final ArchiveIndex index;
 
     /** Writes the content of one archive file. */
@@ -45,7 +41,6 @@ final class ArchiveFiles {
     }
 
     ArchiveFiles(ArchiveIndex index) {
-        this.home = index.home();
         this.index = index;
     }
 
@@ -56,7 +51,7 @@ final class ArchiveFiles {
      */
     void write(ArchiveFileName fileName, long expectedBytes, ArchiveContent content) throws IOException {
         Path target = pathOf(fileName);
-        Path temporary = home.directory(WorkDirectory.TEMPORARY).resolve("archive.part");
+        Path temporary = index.home().directory(WorkDirectory.TEMPORARY).resolve("archive.part");
         try {
             CRC32C crc = new CRC32C();
             List<ArchivePiece> pieces;
@@ -66,19 +61,47 @@ final class ArchiveFiles {
                             : new BufferedOutputStream(file, BUFFER_BYTES)) {
                 pieces = content.writeTo(new CheckedOutputStream(out, crc));
             }
-            Path directory = Objects.requireNonNull(target.getParent());
-            if (!Files.isDirectory(directory)) {
-                Files.createDirectories(directory);
+            if (!pieces.isEmpty()) {
+                ArchivePiece last = pieces.get(pieces.size() - 1);
+                ContentRange range = new ContentRange(0, last.offset() + last.length(), crc.getValue(), false);
+                synchronized (index) {
+                    Files.createDirectories(Objects.requireNonNull(target.getParent()));
+                    // Index first: a sweep detects a missing file, but not a missing index entry.
+                    index.add(
+                            fileName.dbms(),
+                            new ArchiveRecord(
+                                    fileName.path(), range, 0, List.of(new ArchivedBatch(fileName.receipt(), pieces))));
+                    moveIntoPlace(temporary, target);
+                }
             }
-            // Index first: a sweep detects a missing file, but not a missing index entry.
-            String name =
-                    home.directory(WorkDirectory.ARCHIVE).relativize(target).toString();
-            index.add(fileName.dbms(), new ArchivedBatch(fileName.receipt(), name, crc.getValue(), pieces));
-            Files.move(temporary, target, StandardCopyOption.REPLACE_EXISTING);
-        } catch (IOException | RuntimeException failure) {
+        } finally {
             Files.deleteIfExists(temporary);
-            throw failure;
         }
+    }
+
+    /** Replaces a file in one step, also if the archive has a disk of its own. */
+    static void moveIntoPlace(Path temporary, Path target) throws IOException {
+        try {
+            Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
+        } catch (AtomicMoveNotSupportedException otherDisk) {
+            DurableFiles.write(target, out -> Files.copy(temporary, out));
+        }
+    }
+
+    /** As much of a shared file's content as can be read. */
+    static byte[] readShared(Path file) throws IOException {
+        ByteArrayOutputStream content = new ByteArrayOutputStream();
+        try (InputStream in = open(file)) {
+            byte[] buffer = new byte[BUFFER_BYTES];
+            for (int count = in.read(buffer);
+                    count >= 0 && content.size() < MAX_SHARED_BYTES;
+                    count = in.read(buffer)) {
+                content.write(buffer, 0, count);
+            }
+        } catch (NoSuchFileException | ZipException | EOFException missingOrDamaged) {
+            // The index has a checksum for each part.
+        }
+        return content.toByteArray();
     }
 
     boolean hasIntactCopy(String dbms, Receipt receipt) {
@@ -108,61 +131,8 @@ final class ArchiveFiles {
         }
     }
 
-    /** Deletes the files archived up to a time, and the directories left empty. */
-    void deleteUpTo(long micros) throws IOException {
-        Path root = home.directory(WorkDirectory.ARCHIVE);
-        if (Timestamps.instant(micros).atZone(ZoneOffset.UTC).getYear() < 2000) {
-            return;
-        }
-        String lastDay = DAY_FORMAT.format(Timestamps.instant(micros));
-        String lastStamp = ArchiveFileName.STAMP_FORMAT.format(Timestamps.instant(micros));
-
-        for (Path directory : datedDirectories(root)) {
-            String day = root.relativize(directory).toString();
-            if (day.length() == lastDay.length() && day.compareTo(lastDay) <= 0) {
-                deleteFiles(directory, day.equals(lastDay) ? lastStamp : "");
-            }
-            if (day.compareTo(lastDay.substring(0, day.length())) < 0) {
-                deleteIfEmpty(directory);
-            }
-        }
-    }
-
-    /** Lists each directory before its parent, so that they can be deleted in order. */
-    private static List<Path> datedDirectories(Path root) throws IOException {
-        try (Stream<Path> found = Files.find(
-                root,
-                3,
-                (path, attributes) -> attributes.isDirectory()
-                        && root.relativize(path).toString().matches("\\d\\d(/\\d\\d){0,2}"))) {
-            return found.sorted(Comparator.reverseOrder()).toList();
-        }
-    }
-
-    /** Deletes a day's files up to a stamp, or all of them if it is empty. */
-    private static void deleteFiles(Path day, String lastStamp) throws IOException {
-        try (var files = Files.newDirectoryStream(day, Files::isRegularFile)) {
-            for (Path file : files) {
-                Optional<String> stamp = ArchiveFileName.stampOf(String.valueOf(file.getFileName()));
-                if (lastStamp.isEmpty() || (stamp.isPresent() && stamp.get().compareTo(lastStamp) <= 0)) {
-                    Files.deleteIfExists(file);
-                }
-            }
-        }
-    }
-
-    private static void deleteIfEmpty(Path directory) throws IOException {
-        try {
-            Files.deleteIfExists(directory);
-        } catch (DirectoryNotEmptyException notEmpty) {
-            // Files that a user put there are kept.
-        }
-    }
-
     private Path pathOf(ArchiveFileName name) {
-        return home.directory(WorkDirectory.ARCHIVE)
-                .resolve(DAY_FORMAT.format(Timestamps.instant(name.receipt().fileTimeMicros())))
-                .resolve(name.text());
+        return index.root().resolve(name.path());
     }
 
     private static boolean isCompressed(Path file) {

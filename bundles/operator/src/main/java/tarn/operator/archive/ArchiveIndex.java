@@ -1,69 +1,173 @@
 package tarn.operator.archive;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
 import tarn.api.recovery.CommitRecords;
 import tarn.kit.io.ChecksummedLog;
+import tarn.kit.io.ContentHash;
+import tarn.kit.io.DurableFiles;
 
 /**
- * The index of each database's archive files, with one log per day. A log is pruned once its day's directory is gone.
+ * The index of each database's archive files. Finished files have a log for each day's directory, and a shared file
+ * that is still growing has a log of its own. Whoever changes the logs or a shared file synchronizes on the index.
  */
 public record ArchiveIndex(CommitRecords records, Home home) {
-    private static final String PREFIX = "archived-";
-    private static final int DAY_LENGTH = "YY/MM/DD".length();
+    private static final String DAY_PREFIX = "index-";
+    private static final String OPEN_PREFIX = "open-";
 
-    void add(String dbms, ArchivedBatch batch) throws IOException {
-        Path directory = records.directory(dbms).orElse(null);
-        if (directory == null) {
+    /** Uses a record of the index. */
+    @FunctionalInterface
+    public interface ArchiveRecordVisitor {
+        void visit(ArchiveRecord record) throws IOException;
+    }
+
+    /** Adds a finished file, and returns its log. A database in memory has none. */
+    synchronized Optional<Path> add(String dbms, ArchiveRecord record) throws IOException {
+        Optional<Path> log = dayLog(dbms, record.day());
+        if (log.isPresent()) {
+            new ChecksummedLog(log.get()).append(record.encode());
+        }
+        return log;
+    }
+
+    /** The log of the shared file that batches with this key join. */
+    Path openLog(String dbms, String key) {
+        return openDirectory(dbms).resolve(OPEN_PREFIX + ContentHash.of(key));
+    }
+
+    List<Path> openLogs(String dbms) throws IOException {
+        return listLogs(dbms, OPEN_PREFIX);
+    }
+
+    /** Visits every record. One may come twice. */
+    public void read(String dbms, ArchiveRecordVisitor visitor) throws IOException {
+        readFrom(dbms, "", visitor);
+    }
+
+    /** Visits the records of the growing files, and those of the files from a day's directory on. */
+    public void readFrom(String dbms, String firstDay, ArchiveRecordVisitor visitor) throws IOException {
+        // In this order, a file that is finished meanwhile is not missed.
+        readOpen(dbms, visitor);
+        for (Path log : listLogs(dbms, DAY_PREFIX)) {
+            if (dayOf(log).compareTo(firstDay) >= 0) {
+                read(log, visitor);
+            }
+        }
+    }
+
+    /** Visits the records of the shared files that are still growing. */
+    public void readOpen(String dbms, ArchiveRecordVisitor visitor) throws IOException {
+        for (Path log : openLogs(dbms)) {
+            read(log, visitor);
+        }
+    }
+
+    /** Visits the records of the finished files in a day's directory. */
+    public void readDay(String dbms, String day, ArchiveRecordVisitor visitor) throws IOException {
+        for (Path log : dayLog(dbms, day).stream().toList()) {
+            read(log, visitor);
+        }
+    }
+
+    static List<ArchiveRecord> recordsOf(Path log) throws IOException {
+        List<ArchiveRecord> found = new ArrayList<>();
+        read(log, found::add);
+        return found;
+    }
+
+    private static void read(Path log, ArchiveRecordVisitor visitor) throws IOException {
+        try {
+            new ChecksummedLog(log).read(bytes -> {
+                try {
+                    visitor.visit(new ArchiveRecord(bytes));
+                } catch (IOException failure) {
+                    throw new UncheckedIOException(failure);
+                }
+            });
+        } catch (UncheckedIOException failure) {
+            throw failure.getCause();
+        }
+    }
+
+    public Path root() {
+        return home.directory(WorkDirectory.ARCHIVE);
+    }
+
+    public Path fileOf(ArchiveRecord record) {
+        return root().resolve(record.file());
+    }
+
+    /** Removes the records of some files in a day's directory. */
+    public synchronized void remove(String dbms, String day, Set<String> files) throws IOException {
+        for (Path log : openLogs(dbms)) {
+            if (recordsOf(log).stream().anyMatch(record -> files.contains(record.file()))) {
+                Files.deleteIfExists(log);
+            }
+        }
+        Path log = dayLog(dbms, day).orElse(null);
+        if (log == null) {
             return;
         }
-        Path log =
-                directory.resolve(PREFIX + batch.file().substring(0, DAY_LENGTH).replace('/', '-'));
-        if (!Files.exists(log)) {
-            prune(dbms);
+        ChecksummedLog rest = new ChecksummedLog(log.resolveSibling("rewritten"));
+        Files.deleteIfExists(rest.file());
+        read(log, record -> {
+            if (!files.contains(record.file())) {
+                rest.append(record.encode());
+            }
+        });
+        if (Files.exists(rest.file())) {
+            DurableFiles.sync(rest.file());
+            Files.move(rest.file(), log, StandardCopyOption.ATOMIC_MOVE);
+        } else {
+            Files.deleteIfExists(log);
         }
-        new ChecksummedLog(log).append(batch.encode());
     }
 
-    public void read(String dbms, Consumer<ArchivedBatch> reader) throws IOException {
-        for (Path log : listLogs(dbms)) {
-            new ChecksummedLog(log).read(record -> reader.accept(ArchivedBatch.decode(record)));
+    /** Deletes the logs of the days that have no directory. */
+    public synchronized void prune(String dbms) throws IOException {
+        for (Path log : listLogs(dbms, DAY_PREFIX)) {
+            if (!Files.isDirectory(root().resolve(dayOf(log)))) {
+                Files.deleteIfExists(log);
+            }
         }
-    }
-
-    public Path fileOf(ArchivedBatch batch) {
-        return home.directory(WorkDirectory.ARCHIVE).resolve(batch.file());
-    }
-
-    /**
-     * Deletes the logs of days that have no directory. All are kept while rows are missing, since a user may put the
-     * files back.
-     */
-    private void prune(String dbms) throws IOException {
-        if (!records.missing(dbms).isEmpty()) {
-            return;
-        }
-        for (Path log : listLogs(dbms)) {
-            String day = String.valueOf(log.getFileName()).substring(PREFIX.length());
-            if (!Files.isDirectory(home.directory(WorkDirectory.ARCHIVE).resolve(day.replace('-', '/')))) {
+        for (Path log : openLogs(dbms)) {
+            if (recordsOf(log).stream().noneMatch(record -> Files.isDirectory(root().resolve(record.day())))) {
                 Files.deleteIfExists(log);
             }
         }
     }
 
-    private List<Path> listLogs(String dbms) throws IOException {
-        Path directory = records.directory(dbms).filter(Files::isDirectory).orElse(null);
-        if (directory == null) {
+    private Optional<Path> dayLog(String dbms, String day) {
+        return records.directory(dbms).map(directory -> directory.resolve(DAY_PREFIX + day.replace('/', '-')));
+    }
+
+    private static String dayOf(Path log) {
+        return String.valueOf(log.getFileName()).substring(DAY_PREFIX.length()).replace('-', '/');
+    }
+
+    /** A database in memory needs its logs only to go on sharing files while the node runs. */
+    private Path openDirectory(String dbms) {
+        return records.directory(dbms)
+                .orElseGet(() -> home.directory(WorkDirectory.TEMPORARY).resolve("archive." + dbms));
+    }
+
+    private List<Path> listLogs(String dbms, String prefix) throws IOException {
+        Path directory = openDirectory(dbms);
+        if (!Files.isDirectory(directory)) {
             return List.of();
         }
         try (Stream<Path> files = Files.list(directory)) {
-            return files.filter(file -> String.valueOf(file.getFileName()).startsWith(PREFIX))
+            return files.filter(file -> String.valueOf(file.getFileName()).startsWith(prefix))
                     .sorted()
                     .toList();
         }

@@ -65,6 +65,10 @@ final class ArchiveProgress {
         }
     }
 
+    boolean isSweepRequested() {
+        return sweepRequested.get();
+    }
+
     boolean isSweeping() {
         return sweepCursor >= 0 || sweepRequested.get();
     }

@@ -1,7 +1,9 @@
 package tarn.operator.archive;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,7 +11,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,6 +41,8 @@ public final class ArchiveReader implements AutoCloseable {
     private final RowIntake intake;
     private final Map<String, PieceInputStream> openFiles = new LinkedHashMap<>(MAX_OPEN_FILES, 1, true);
     private String lastCorruptKey = "";
+    private @Nullable ArchiveRecord lastShared;
+    private byte @Nullable [] lastSharedContent;
 
     public ArchiveReader(String dbms, ArchiveIndex index, RowIntake intake) {
         this.dbms = dbms;
@@ -44,31 +50,69 @@ public final class ArchiveReader implements AutoCloseable {
         this.intake = intake;
     }
 
-    /** Visits each piece of each indexed batch. A file is opened only when its rows are read. */
-    public void forEachPiece(Consumer<RestorableRows> reader) throws IOException {
-        index.read(dbms, batch -> {
-            Receipt finalReceipt = batch.receipt();
-            long rows = 0;
-            for (ArchivePiece piece : batch.pieces().stream()
-                    .sorted(Comparator.comparingLong(ArchivePiece::after))
-                    .toList()) {
-                rows += piece.rows();
-                long upTo = piece.after() + piece.rows();
-                Receipt receiptSoFar =
-                        upTo == finalReceipt.lastRowId() ? finalReceipt : finalReceipt.endingAt(rows, upTo);
-                reader.accept(new RestorableRows(
-                        piece.after(),
-                        upTo,
-                        List.of(receiptSoFar),
-                        piece.parseSettings().types().properties(),
-                        out -> readPiece(batch, piece, out)));
+    /** Visits each piece of each batch in the files that are wanted. */
+    public void forEachPiece(Predicate<ArchiveExtent> wanted, Consumer<RestorableRows> reader) throws IOException {
+        index.read(dbms, record -> {
+            if (wanted.test(record.extent())) {
+                batchesOf(record).forEach(batch -> forEachPiece(record, batch, reader));
             }
         });
     }
 
-    private boolean readPiece(ArchivedBatch batch, ArchivePiece piece, Consumer<Block> reader) throws IOException {
-        Receipt receipt = batch.receipt();
-        PieceInputStream body = openPiece(batch, piece);
+    /** Visits the receipts of a table's archived batches, each with whether its file exists. */
+    public void forEachReceipt(String table, BiConsumer<Receipt, Boolean> reader) throws IOException {
+        index.read(dbms, record -> {
+            if (record.extent().table().equals(table)) {
+                boolean exists = Files.exists(index.fileOf(record));
+                batchesOf(record).forEach(batch -> reader.accept(batch.receipt(), exists));
+            }
+        });
+    }
+
+    /** The batches of a shared file take their hashes from it, so there are none if it is damaged. */
+    private List<ArchivedBatch> batchesOf(ArchiveRecord record) throws IOException {
+        if (!record.isShared()) {
+            return record.batches();
+        }
+        byte[] content = sharedContent(record);
+        return content == null
+                ? List.of()
+                : record.batches().stream()
+                        .map(batch -> batch.withHashes(dbms, content))
+                        .toList();
+    }
+
+    /** The content of a shared file; null unless the record's part of it is intact. */
+    private byte @Nullable [] sharedContent(ArchiveRecord record) throws IOException {
+        if (!record.equals(lastShared)) {
+            byte[] content = ArchiveFiles.readShared(index.fileOf(record));
+            lastSharedContent = record.range().isIn(content) ? content : null;
+            lastShared = record;
+        }
+        return lastSharedContent;
+    }
+
+    private void forEachPiece(ArchiveRecord record, ArchivedBatch batch, Consumer<RestorableRows> reader) {
+        Receipt finalReceipt = batch.receipt();
+        long rows = 0;
+        for (ArchivePiece piece : batch.pieces().stream()
+                .sorted(Comparator.comparingLong(ArchivePiece::after))
+                .toList()) {
+            rows += piece.rows();
+            long upTo = piece.after() + piece.rows();
+            Receipt receiptSoFar = upTo == finalReceipt.lastRowId() ? finalReceipt : finalReceipt.endingAt(rows, upTo);
+            reader.accept(new RestorableRows(
+                    piece.after(),
+                    upTo,
+                    List.of(receiptSoFar),
+                    piece.parseSettings().types().properties(),
+                    out -> readPiece(record, finalReceipt, piece, out)));
+        }
+    }
+
+    private boolean readPiece(ArchiveRecord record, Receipt receipt, ArchivePiece piece, Consumer<Block> reader)
+            throws IOException {
+        InputStream body = record.isShared() ? openSharedPiece(record, piece) : openPiece(record, piece);
         if (body == null) {
             return false;
         }
@@ -98,7 +142,7 @@ public final class ArchiveReader implements AutoCloseable {
             if (found.get() || failure.code().passing()) {
                 throw failure;
             }
-            LOG.warn("Cannot restore rows from {}: {}", batch.file(), failure.getMessage());
+            LOG.warn("Cannot restore rows from {}: {}", record.file(), failure.getMessage());
         }
         return found.get();
     }
@@ -111,10 +155,15 @@ public final class ArchiveReader implements AutoCloseable {
                         .allMatch(column -> recorded.find(column.name()).isPresent());
     }
 
-    private @Nullable PieceInputStream openPiece(ArchivedBatch batch, ArchivePiece piece) throws IOException {
-        String key = batch.file() + " " + batch.checksum();
+    private @Nullable InputStream openSharedPiece(ArchiveRecord record, ArchivePiece piece) throws IOException {
+        byte[] content = sharedContent(record);
+        return content == null ? null : new ByteArrayInputStream(content, (int) piece.offset(), (int) piece.length());
+    }
+
+    private @Nullable PieceInputStream openPiece(ArchiveRecord record, ArchivePiece piece) throws IOException {
+        String key = record.file() + " " + record.range().checksum();
         PieceInputStream stream = openFiles.get(key);
-        if (stream == null && (key.equals(lastCorruptKey) || !isIntact(batch))) {
+        if (stream == null && (key.equals(lastCorruptKey) || !isIntact(record))) {
             lastCorruptKey = key;
             return null;
         }
@@ -122,15 +171,16 @@ public final class ArchiveReader implements AutoCloseable {
             if (stream != null || openFiles.size() == MAX_OPEN_FILES) {
                 closeFile(stream != null ? key : openFiles.keySet().iterator().next());
             }
-            stream = new PieceInputStream(ArchiveFiles.open(index.fileOf(batch)));
+            stream = new PieceInputStream(ArchiveFiles.open(index.fileOf(record)));
             openFiles.put(key, stream);
         }
         stream.select(piece);
         return stream;
     }
 
-    private boolean isIntact(ArchivedBatch batch) {
-        return ArchiveFiles.checksum(index.fileOf(batch)).equals(Optional.of(batch.checksum()));
+    private boolean isIntact(ArchiveRecord record) {
+        return ArchiveFiles.checksum(index.fileOf(record))
+                .equals(Optional.of(record.range().checksum()));
     }
 
     private void closeFile(String key) throws IOException {

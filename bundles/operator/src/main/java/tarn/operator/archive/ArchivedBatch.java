@@ -1,31 +1,35 @@
 package tarn.operator.archive;
 
+import java.security.MessageDigest;
 import java.time.ZoneId;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import tarn.api.data.Schema;
 import tarn.api.decode.InputOptions;
 import tarn.api.store.Receipt;
-import tarn.columns.codec.ByteReader;
-import tarn.columns.codec.ByteWriter;
-import tarn.columns.codec.ReceiptCodec;
-import tarn.columns.codec.SchemaCodec;
-import tarn.kit.load.InputOptionsCodec;
+import tarn.kit.io.ContentHash;
+import tarn.operator.batch.BatchReceipts;
 
-/**
- * An entry of the archive index: the metadata needed to restore a batch's rows from its file.
- *
- * @param file relative to the archive's directory
- * @param checksum the CRC-32C of the file's uncompressed content
- */
-public record ArchivedBatch(Receipt receipt, String file, long checksum, List<ArchivePiece> pieces) {
+/** What is needed to restore a batch's rows from its archive file. */
+record ArchivedBatch(Receipt receipt, List<ArchivePiece> pieces) {
+    /** Stand for hashes that can be worked out again. A hash would be most of a small batch's index entry. */
+    private static final String CONTENT_HASH = "=content";
+
+    private static final String STREAM_HASH = "=stream";
+
     /**
      * A byte range of the file that holds consecutive rows of one commit.
      *
      * @param after the {@code row_id} before the first row
      */
     record ArchivePiece(
-            long offset, long length, long after, long rows, long insertMicros, ParseSettings parseSettings) {}
+            long offset, long length, long after, long rows, long insertMicros, ParseSettings parseSettings) {
+
+        ArchivePiece movedBy(long bytes) {
+            return new ArchivePiece(offset + bytes, length, after, rows, insertMicros, parseSettings);
+        }
+    }
 
     /**
      * The settings with which a piece was parsed.
@@ -37,56 +41,47 @@ public record ArchivedBatch(Receipt receipt, String file, long checksum, List<Ar
      */
     record ParseSettings(Schema types, ZoneId zone, String instructions, InputOptions input, boolean printed) {}
 
-    byte[] encode() {
-        ByteWriter out = new ByteWriter();
-        ReceiptCodec.write(out, receipt);
-        out.writeText(file);
-        out.writeUnsigned(checksum);
-        out.writeUnsigned(pieces.size());
-        ParseSettings last = null;
-        for (ArchivePiece piece : pieces) {
-            out.writeByte(piece.parseSettings().equals(last) ? 0 : 1);
-            if (!piece.parseSettings().equals(last)) {
-                last = piece.parseSettings();
-                SchemaCodec.write(out, last.types());
-                out.writeText(last.zone().getId());
-                out.writeText(last.instructions());
-                out.writeText(InputOptionsCodec.encode(last.input()));
-                out.writeByte(last.printed() ? 1 : 0);
-            }
-            out.writeUnsigned(piece.offset());
-            out.writeUnsigned(piece.length());
-            out.writeSigned(receipt.lastRowId() - piece.after());
-            out.writeUnsigned(piece.rows());
-            out.writeSigned(piece.insertMicros() - receipt.fileTimeMicros());
-        }
-        return out.toArray();
+    ArchivedBatch movedBy(long bytes) {
+        return new ArchivedBatch(
+                receipt, pieces.stream().map(piece -> piece.movedBy(bytes)).toList());
     }
 
-    static ArchivedBatch decode(byte[] bytes) {
-        ByteReader in = new ByteReader(bytes, 0);
-        Receipt receipt = ReceiptCodec.read(in);
-        String file = in.readText();
-        long checksum = in.readUnsigned();
-        List<ArchivePiece> pieces = new ArrayList<>();
-        ParseSettings parseSettings = null;
-        for (int left = in.readCount(); left > 0; left--) {
-            if (in.readByte() != 0 || parseSettings == null) {
-                parseSettings = new ParseSettings(
-                        SchemaCodec.read(in),
-                        ZoneId.of(in.readText()),
-                        in.readText(),
-                        InputOptionsCodec.decode(in.readText()),
-                        in.readByte() != 0);
-            }
-            pieces.add(new ArchivePiece(
-                    in.readUnsigned(),
-                    in.readUnsigned(),
-                    receipt.lastRowId() - in.readSigned(),
-                    in.readUnsigned(),
-                    receipt.fileTimeMicros() + in.readSigned(),
-                    parseSettings));
-        }
-        return new ArchivedBatch(receipt, file, checksum, pieces);
+    /** This batch without the hashes that follow from the file's content or from the rest of its receipt. */
+    ArchivedBatch withoutHashes(String dbms, byte[] content) {
+        return replacingHashes(Map.of(contentHash(content), CONTENT_HASH, streamHash(dbms), STREAM_HASH));
+    }
+
+    /** Undoes {@link #withoutHashes}. */
+    ArchivedBatch withHashes(String dbms, byte[] content) {
+        return replacingHashes(Map.of(CONTENT_HASH, contentHash(content), STREAM_HASH, streamHash(dbms)));
+    }
+
+    private String contentHash(byte[] content) {
+        MessageDigest digest = ContentHash.newDigest();
+        digest.update(content, (int) pieces.get(0).offset(), (int) pieces.get(0).length());
+        return ContentHash.finish(digest);
+    }
+
+    private String streamHash(String dbms) {
+        return receipt.notes().containsKey(Receipt.STREAMED)
+                ? BatchReceipts.streamHash(dbms, receipt.batch(), receipt.fileTimeMicros())
+                : STREAM_HASH;
+    }
+
+    private ArchivedBatch replacingHashes(Map<String, String> replacements) {
+        Map<String, String> notes = new HashMap<>(receipt.notes());
+        notes.computeIfPresent(BatchReceipts.BODY_HASH_NOTE, (note, hash) -> replacements.getOrDefault(hash, hash));
+        return new ArchivedBatch(
+                new Receipt(
+                        receipt.batch(),
+                        receipt.table(),
+                        receipt.source(),
+                        replacements.getOrDefault(receipt.hash(), receipt.hash()),
+                        receipt.instructions(),
+                        receipt.fileTimeMicros(),
+                        receipt.rows(),
+                        receipt.lastRowId(),
+                        notes),
+                pieces);
     }
 }

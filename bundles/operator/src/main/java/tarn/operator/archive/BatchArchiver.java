@@ -1,7 +1,12 @@
 package tarn.operator.archive;
 
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.BufferOverflowException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,7 +20,9 @@ import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.Receipt;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Worker;
+import tarn.operator.archive.ArchiveFiles.ArchiveContent;
 import tarn.operator.archive.ArchiveQueue.ArchiveJob;
+import tarn.operator.archive.ArchivedBatch.ArchivePiece;
 import tarn.operator.batch.BatchIdAllocator;
 import tarn.operator.batch.BatchReceipts;
 
@@ -29,6 +36,11 @@ public final class BatchArchiver implements AutoCloseable {
     /** A guess, which only sizes a buffer. */
     private static final long PRINTED_ROW_BYTES = 128;
 
+    /** Printed rows are longer than the body that they came from. Beyond this they get a file of their own. */
+    private static final int MAX_SMALL_BYTES = 256 << 10;
+
+    private static final byte BYTE_ORDER_MARK_START = (byte) 0xEF;
+
     private final DatabaseCatalog databases;
     private final NetworkTopology topology;
     private final Settings settings;
@@ -36,13 +48,16 @@ public final class BatchArchiver implements AutoCloseable {
     private final BatchIdAllocator batchIds;
     private final ArchiveIndex index;
     private final ArchiveFiles files;
+    private final SharedFiles sharedFiles;
     private final StoredRowPrinter rowPrinter;
+    private final Map<String, SharedBatchLookup> sweepLookups = new ConcurrentHashMap<>();
+    private final ByteBuffer shareBuffer = ByteBuffer.allocate(MAX_SMALL_BYTES);
     private final ArchiveQueue queue = new ArchiveQueue();
     private final AtomicLong freeBufferBytes = new AtomicLong(8 << 20);
     private final Map<String, ArchiveProgress> progress = new ConcurrentHashMap<>();
     private final Worker worker = new Worker("archive", this::runOnce);
     private long nextMaintenanceNanos = System.nanoTime();
-    private boolean failing;
+    private volatile boolean failing;
 
     public BatchArchiver(
             DatabaseCatalog databases,
@@ -58,6 +73,7 @@ public final class BatchArchiver implements AutoCloseable {
         this.batchIds = batchIds;
         this.index = index;
         this.files = new ArchiveFiles(index);
+        this.sharedFiles = new SharedFiles(index, this::onShared, this::deferToSweep);
         this.rowPrinter = new StoredRowPrinter(databases);
     }
 
@@ -104,13 +120,13 @@ public final class BatchArchiver implements AutoCloseable {
         } else if (queue.offer(job)) {
             worker.wake();
         } else {
-            deferToSweep(job);
+            bodies.close();
+            deferToSweep(dbms, receipt);
         }
     }
 
-    /** Deletes the copies made up to a time. A sweep does not bring them back. */
-    public void deleteUpTo(long micros) throws IOException {
-        files.deleteUpTo(micros);
+    /** Notes that the copies made up to a time are deleted, so that a sweep does not bring them back. */
+    public void markDeletedUpTo(long micros) {
         long previousMicros = deletionMark("micros", Long.MIN_VALUE);
         if (micros > previousMicros || previousMicros > Timestamps.now()) {
             settings.put(
@@ -133,45 +149,102 @@ public final class BatchArchiver implements AutoCloseable {
             }
             nextMaintenanceNanos = System.nanoTime() + (moreToSweep ? 0 : MAINTENANCE_INTERVAL.toNanos());
         }
-        return job != null ? Duration.ZERO : Duration.ofNanos(Math.max(0, nextMaintenanceNanos - System.nanoTime()));
+        if (sharedFiles.nanosUntilDue() == 0) {
+            flushShared();
+        }
+        long idleNanos = Math.min(sharedFiles.nanosUntilDue(), nextMaintenanceNanos - System.nanoTime());
+        return job != null ? Duration.ZERO : Duration.ofNanos(Math.max(0, idleNanos));
     }
 
     private void write(ArchiveJob job) {
-        try {
-            Optional<ArchiveFileName> name = job.bodies().fileName(job.dbms(), job.receipt());
-            if (name.isPresent()) {
-                files.write(name.get(), job.bodies().size(), job.bodies()::writeTo);
-            } else {
+        try (ReceivedBodies bodies = job.bodies()) {
+            Optional<ArchiveFileName> name = bodies.fileName(job.dbms(), job.receipt());
+            if (name.isPresent() && !BatchReceipts.isSmall(job.receipt())) {
+                writeOwnFile(name.get(), bodies.size(), bodies::writeTo);
+            } else if (name.isEmpty() || !bodies.joinsOthers() || !share(name.get(), bodies::writeTo)) {
                 writeFromRows(job.dbms(), job.receipt());
             }
-            job.bodies().close();
-            clearPending(job.dbms(), job.receipt().batch().id());
-            failing = false;
         } catch (IOException | RuntimeException failure) {
-            deferToSweep(job);
+            deferToSweep(job.dbms(), job.receipt());
             reportFailure(failure);
         }
     }
 
     private void writeFromRows(String dbms, Receipt queued) throws IOException {
         Receipt receipt = databases.receipt(dbms, queued.batch()).orElse(null);
-        if (receipt != null && receipt.rows() > 0) {
-            files.write(
-                    ArchiveFileName.ofPrinted(dbms, receipt),
-                    receipt.rows() * PRINTED_ROW_BYTES,
-                    out -> rowPrinter.write(dbms, receipt, out));
+        if (receipt == null || receipt.rows() == 0) {
+            clearPending(dbms, queued.batch().id());
+            return;
         }
+        ArchiveFileName name = ArchiveFileName.ofPrinted(dbms, receipt);
+        ArchiveContent content = out -> rowPrinter.write(dbms, receipt, out);
+        if (!BatchReceipts.isSmall(receipt) || !share(name, content)) {
+            writeOwnFile(name, receipt.rows() * PRINTED_ROW_BYTES, content);
+        }
+    }
+
+    private void writeOwnFile(ArchiveFileName name, long expectedBytes, ArchiveContent content) throws IOException {
+        files.write(name, expectedBytes, content);
+        clearPending(name.dbms(), name.receipt().batch().id());
+        failing = false;
+    }
+
+    /** Lets a batch wait for its shared file. Returns false if its content cannot stand after another batch's. */
+    private boolean share(ArchiveFileName name, ArchiveContent content) throws IOException {
+        ByteBuffer buffer = shareBuffer.clear();
+        List<ArchivePiece> pieces;
+        try {
+            pieces = content.writeTo(new OutputStream() {
+                @Override
+                public void write(int value) {
+                    buffer.put((byte) value);
+                }
+
+                @Override
+                public void write(byte[] bytes, int offset, int length) {
+                    buffer.put(bytes, offset, length);
+                }
+            });
+        } catch (BufferOverflowException tooLong) {
+            return false;
+        }
+        if (pieces.isEmpty()) {
+            clearPending(name.dbms(), name.receipt().batch().id());
+        } else if (buffer.get(0) == BYTE_ORDER_MARK_START) {
+            return false;
+        } else {
+            markPending(name.dbms(), name.receipt().batch().id());
+            sharedFiles.add(name, Arrays.copyOf(buffer.array(), buffer.position()), pieces);
+        }
+        return true;
+    }
+
+    /** Writes the small batches that are waiting for their shared files. */
+    public void flushShared() {
+        try {
+            sharedFiles.flush();
+            failing = false;
+        } catch (TarnException failure) {
+            reportFailure(failure);
+        }
+    }
+
+    private void onShared(String dbms, Receipt receipt) {
+        SharedBatchLookup lookup = sweepLookups.get(dbms);
+        if (lookup != null) {
+            lookup.add(receipt.batch());
+        }
+        clearPending(dbms, receipt.batch().id());
     }
 
     /**
      * Leaves a batch to the next sweep. The sweep is requested both before and after the batch stops being pending, so
      * that no concurrent sweep or checkpoint can miss it.
      */
-    private void deferToSweep(ArchiveJob job) {
-        job.bodies().close();
-        ArchiveProgress dbProgress = progressOf(job.dbms());
+    private void deferToSweep(String dbms, Receipt receipt) {
+        ArchiveProgress dbProgress = progressOf(dbms);
         dbProgress.requestSweep();
-        dbProgress.clearPending(job.receipt().batch().id());
+        dbProgress.clearPending(receipt.batch().id());
         dbProgress.requestSweep();
     }
 
@@ -187,23 +260,40 @@ public final class BatchArchiver implements AutoCloseable {
                 dbProgress.advanceCheckpoint(batchIds::last);
                 return false;
             }
-            long deletedUpTo = deletionMark("micros", Long.MIN_VALUE);
-            // Batches with higher ids were not deleted, whatever their timestamps say.
-            long lastDeleted = deletionMark("batch", Long.MAX_VALUE);
-            for (Receipt receipt : dbProgress.nextSweepPage()) {
-                if (receipt.notes().containsKey(BatchReceipts.ARCHIVE_NOTE)
-                        && topology.origins().contains(receipt.batch().member())
-                        && (receipt.fileTimeMicros() > deletedUpTo
-                                || receipt.batch().id() > lastDeleted)
-                        && !files.hasIntactCopy(dbms, receipt)) {
-                    writeFromRows(dbms, receipt);
-                }
+            sweepPage(dbms, dbProgress);
+            if (!dbProgress.isSweeping()) {
+                sweepLookups.remove(dbms);
             }
             return dbProgress.isSweeping();
         } catch (IOException | TarnException failure) {
             dbProgress.requestSweep();
             reportFailure(failure);
             return false;
+        }
+    }
+
+    private void sweepPage(String dbms, ArchiveProgress dbProgress) throws IOException {
+        SharedBatchLookup lookup = dbProgress.isSweepRequested() ? null : sweepLookups.get(dbms);
+        if (lookup == null) {
+            sharedFiles.mend(dbms);
+            lookup = new SharedBatchLookup(index, dbms);
+            sweepLookups.put(dbms, lookup);
+        }
+        long deletedUpTo = deletionMark("micros", Long.MIN_VALUE);
+        // Batches with higher ids were not deleted, whatever their timestamps say.
+        long lastDeleted = deletionMark("batch", Long.MAX_VALUE);
+        List<Receipt> due = dbProgress.nextSweepPage().stream()
+                .filter(receipt -> receipt.notes().containsKey(BatchReceipts.ARCHIVE_NOTE)
+                        && topology.origins().contains(receipt.batch().member())
+                        && (receipt.fileTimeMicros() > deletedUpTo
+                                || receipt.batch().id() > lastDeleted)
+                        && !files.hasIntactCopy(dbms, receipt))
+                .toList();
+        for (Receipt receipt : lookup.missingAmong(due)) {
+            writeFromRows(dbms, receipt);
+            if (sharedFiles.nanosUntilDue() == 0) {
+                sharedFiles.flush();
+            }
         }
     }
 
@@ -232,5 +322,6 @@ public final class BatchArchiver implements AutoCloseable {
         queue.awaitEmpty(CLOSE_TIMEOUT);
         worker.close();
         queue.discard();
+        flushShared();
     }
 }

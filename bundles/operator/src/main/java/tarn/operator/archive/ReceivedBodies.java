@@ -31,6 +31,7 @@ public final class ReceivedBodies implements AutoCloseable {
     private @Nullable ByteArrayOutputStream copied = new ByteArrayOutputStream(0);
     private @Nullable BufferedBody lastBody;
     private long reservedBytes;
+    private boolean joinsOthers = true;
 
     /** @param freeBytes the memory budget for copied bodies, which all open buffers share */
     ReceivedBodies(AtomicLong freeBytes) {
@@ -106,6 +107,8 @@ public final class ReceivedBodies implements AutoCloseable {
         if (!pieces.isEmpty() && pieces.get(pieces.size() - 1).parseSettings().equals(parseSettings)) {
             parseSettings = pieces.get(pieces.size() - 1).parseSettings();
         }
+        // A bad line of line protocol may leave a quote open, which would swallow the next body.
+        joinsOthers &= request.input().isJoinable() || (batch.extension().equals("lp") && batch.rejected() == 0);
         long after = staged.receipt().lastRowId() - batch.rowCount();
         pieces.add(new ArchivePiece(offset, length, after, batch.rowCount(), insertMicros, parseSettings));
     }
@@ -115,6 +118,11 @@ public final class ReceivedBodies implements AutoCloseable {
         return pieces.isEmpty()
                 ? Optional.empty()
                 : ArchiveFileName.ofReceived(dbms, receipt, firstSettings().instructions());
+    }
+
+    /** Whether these bodies would still give their rows between others of the same format and options. */
+    boolean joinsOthers() {
+        return joinsOthers;
     }
 
     long size() {

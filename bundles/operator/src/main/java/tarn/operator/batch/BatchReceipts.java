@@ -23,6 +23,9 @@ public final class BatchReceipts {
     /** The options that the name of the archive file has, if any. */
     public static final String ARCHIVE_OPTIONS_NOTE = "archive_options";
 
+    /** Marks a watched file or a large body, which shares its archive file with no other batch. */
+    private static final String OWN_FILE_NOTE = "own_file";
+
     /** On a file's receipt: the id of the held batch that was open then. A restart finds that batch through it. */
     public static final String OPEN_BATCH_NOTE = "open";
 
@@ -48,6 +51,9 @@ public final class BatchReceipts {
         String hash = load.hash();
         if (archiveExtension != null) {
             notes.put(ARCHIVE_NOTE, archiveExtension);
+            if (!load.batch().small() && !load.isBuffered()) {
+                notes.put(OWN_FILE_NOTE, "");
+            }
             String options = load.batch().body() == null ? "" : InputOptionsCodec.toFileName(optionsWithZone(request));
             if (!options.isEmpty()) {
                 notes.put(ARCHIVE_OPTIONS_NOTE, options);
@@ -65,11 +71,21 @@ public final class BatchReceipts {
         if (load.isBuffered()) {
             notes.put(Receipt.AFTER, Long.toString(lastRowId));
             notes.put(Receipt.STREAMED, "0");
-            // Its content is not known yet, and equal readings must not look like one file loaded twice.
-            hash = ContentHash.of(request.dbms() + " " + id + " " + now);
+            hash = streamHash(request.dbms(), id, now);
         }
         return new Receipt(
                 id, request.table(), request.source(), hash, request.instructions(), now, 0, lastRowId, notes);
+    }
+
+    /** A streaming batch's content is not known yet, and equal readings must not look like one file loaded twice. */
+    public static String streamHash(String dbms, BatchId id, long micros) {
+        return ContentHash.of(dbms + " " + id + " " + micros);
+    }
+
+    /** Whether a closed batch may share an archive file with others. */
+    public static boolean isSmall(Receipt receipt) {
+        return !receipt.notes().containsKey(OWN_FILE_NOTE)
+                && receipt.number(Receipt.STREAMED) < RowBatch.OWN_FILE_BYTES;
     }
 
     /** A publisher's batch is read in the publisher's zone, which the watch directory would not know. */

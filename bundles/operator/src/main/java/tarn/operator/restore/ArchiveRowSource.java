@@ -2,7 +2,6 @@ package tarn.operator.restore;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +84,9 @@ public final class ArchiveRowSource implements RepairSource {
         try (ArchiveReader archive = new ArchiveReader(dbms, index, intake)) {
             // Recent commits come first, since they hold the stored rows exactly and need no parsing.
             recentCommits.read(dbms, visitor);
-            archive.forEachPiece(visitor);
+            archive.forEachPiece(
+                    file -> file.table().equals(table) && file.upTo() >= span.first() && file.after() < span.last(),
+                    visitor);
         } catch (IOException failure) {
             LOG.warn("Cannot read the archive's index of {}: {}", dbms, failure.toString());
         }
@@ -94,15 +95,11 @@ public final class ArchiveRowSource implements RepairSource {
 
     @Override
     public boolean readReceipts(String dbms, String table, Consumer<Receipt> reader) {
-        try {
-            index.read(dbms, batch -> {
+        try (ArchiveReader archive = new ArchiveReader(dbms, index, intake)) {
+            archive.forEachReceipt(table, (receipt, hasFile) -> {
                 // A batch with no file and no placeholder receipt may be lost, so it must load if it is resent.
-                if (batch.receipt().table().equals(table)
-                        && (Files.exists(index.fileOf(batch))
-                                || databases
-                                        .receipt(dbms, batch.receipt().batch())
-                                        .isPresent())) {
-                    reader.accept(batch.receipt());
+                if (hasFile || databases.receipt(dbms, receipt.batch()).isPresent()) {
+                    reader.accept(receipt);
                 }
             });
             recentCommits.read(

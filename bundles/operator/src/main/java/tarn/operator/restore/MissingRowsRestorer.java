@@ -13,17 +13,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import tarn.api.command.Cancellation;
-import tarn.api.data.Column;
 import tarn.api.load.RowIntake;
 import tarn.api.node.ErrorLog;
 import tarn.api.node.WorkDirectory;
 import tarn.api.query.Expr;
-import tarn.api.query.Fragment;
 import tarn.api.recovery.MissingRows;
 import tarn.api.store.HighWaterMarks;
+import tarn.operator.archive.ArchiveExtent;
 import tarn.operator.archive.ArchiveReader;
 import tarn.operator.archive.RestorableRows;
+import tarn.operator.prune.StoredRowProbe;
 import tarn.operator.write.LoaderServices;
 
 /**
@@ -34,6 +33,8 @@ import tarn.operator.write.LoaderServices;
 final class MissingRowsRestorer {
     /** Copies are listed in pages, lowest row ids first, to bound the memory used. */
     private static final int PAGE_SIZE = 5_000;
+
+    private static final long POSITIONS_IN_FILE = (1L << 28) - 1;
 
     private final String dbms;
     private final LoaderServices context;
@@ -119,9 +120,28 @@ final class MissingRowsRestorer {
                 page.pollLast();
             }
         };
-        archive.forEachPiece(collector);
+        archive.forEachPiece(
+                file -> {
+                    // The positions must be the same for each page, whichever files it passes over.
+                    order.set((order.get() | POSITIONS_IN_FILE) + 1);
+                    MissingRows wanted = missing.get(new RowIdSequenceKey(file.table(), file.origin()));
+                    return wanted != null
+                            && file.upTo() > wanted.after()
+                            && file.after() < wanted.upTo()
+                            && (page.size() < PAGE_SIZE
+                                    || !beginsAfter(file, page.last().rows()));
+                },
+                collector);
+        order.set(Long.MAX_VALUE / 2);
         context.recentCommits().read(dbms, collector);
         return List.copyOf(page);
+    }
+
+    private static boolean beginsAfter(ArchiveExtent file, RestorableRows rows) {
+        int order = file.table().equals(rows.table())
+                ? Integer.compare(file.origin(), rows.origin())
+                : file.table().compareTo(rows.table());
+        return order == 0 ? file.after() > rows.after() : order > 0;
     }
 
     private long restore(MissingRows missing, List<RestorableRows> copies) throws IOException {
@@ -146,15 +166,7 @@ final class MissingRowsRestorer {
 
     /** Whether only receipts are missing, as after damage to their index. Restoring would then double the rows. */
     private boolean isStillStored(MissingRows missing) {
-        Fragment.Select first = new Fragment.Select(List.of(Expr.column(Column.ROW_ID)), List.of(), 1);
         Expr wanted = HighWaterMarks.rowsOf(missing.origin(), missing.after(), missing.upTo());
-        AtomicLong found = new AtomicLong();
-        context.databases()
-                .scanIncludingHeldBack(
-                        dbms,
-                        new Fragment(missing.table(), wanted, first),
-                        new Cancellation(),
-                        block -> found.addAndGet(block.rows()) == 0);
-        return found.get() > 0;
+        return StoredRowProbe.hasRows(context.databases(), dbms, missing.table(), wanted);
     }
 }

@@ -23,7 +23,7 @@ class ArchiveFileNameTest {
                         "plant.t.gate.ab12.0,separator=%3B.5.12.260301100000.csv.gz",
                         "plant.t.gate.ab12.0.5.12.260301100000.json.gz"),
                 names);
-        names.forEach(name -> assertEquals(Optional.of("260301100000"), ArchiveFileName.stampOf(name)));
+        names.forEach(name -> assertEquals(Optional.of(1_772_359_200_000_000L), ArchiveFileName.microsOf(name)));
     }
 
     @Test

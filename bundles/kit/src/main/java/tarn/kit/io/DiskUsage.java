@@ -1,0 +1,21 @@
+package tarn.kit.io;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import tarn.api.node.Home;
+import tarn.api.node.WorkDirectory;
+
+/** What deleting a file gives back. */
+public final class DiskUsage {
+    private static final long BLOCK_BYTES = 4 << 10;
+
+    private DiskUsage() {}
+
+    /** A file's size in whole blocks; 0 if there is no such file. */
+    public static long of(Path file) {
+        return (file.toFile().length() + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES;
+    }
+
+
+}
