@@ -1,18 +1,34 @@
 package tarn.databases;
 
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import tarn.api.change.RowChange;
+import tarn.api.data.Block;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
 import tarn.api.recovery.CommitRecords;
 import tarn.api.recovery.DamageSource;
 import tarn.api.recovery.MissingRows;
+import tarn.api.recovery.RecordedChanges;
+import tarn.api.recovery.RestoreStage;
 import tarn.api.store.DamageReport;
+import tarn.api.store.RowEdit;
+import tarn.api.store.RowSet;
+import tarn.api.store.Write;
+import tarn.columns.alter.ColumnConverter;
 import tarn.databases.connection.CommitAudit;
 import tarn.databases.connection.CommitAuditRegistry;
 import tarn.databases.connection.ConnectionRegistry;
+import tarn.databases.connection.DatabaseConnection;
+import tarn.databases.connection.DropLog;
+import tarn.databases.write.ChangeReplayer;
 
 /** Answers for each database's {@link CommitAudit}: which acknowledged rows it lacks, and the search for them. */
 @Component(
@@ -58,6 +74,77 @@ public final class DatabaseCommitRecords implements CommitRecords, DamageSource 
     @Override
     public void reapplyDrops(String database) {
         router.dropExecutor().replayLostDrops(router.connection(database), searching(database));
+    }
+
+    @Override
+    public boolean reapplyChanges(String database, RestoreStage stage) {
+        CommitAudit audit = audit(database).orElse(null);
+        boolean complete = true;
+        if (audit != null) {
+            for (String table : audit.missing().stream()
+                    .filter(MissingRows::areChanges)
+                    .map(MissingRows::table)
+                    .distinct()
+                    .toList()) {
+                complete &= new ChangeReplayer(
+                                router.connection(database),
+                                table,
+                                router.highWaterMarks(database, table),
+                                audit,
+                                router.committer(),
+                                stage)
+                        .run();
+            }
+        }
+        return complete;
+    }
+
+    /** The database's receipts make up for entries that the journal has lost. They have no values. */
+    @Override
+    public RecordedChanges changes(String database, String table) {
+        RowSet deleted = new RowSet();
+        RowSet updated = new RowSet();
+        RowSet unknown = new RowSet();
+        DatabaseConnection connection = router.connection(database);
+        Map<Integer, Long> whole = new HashMap<>(DropLog.frontier(router.drops(database, table)));
+        audit(database)
+                .map(audit -> audit.journal(table))
+                .ifPresent(journal -> journal.read(entry -> {
+                    RowChange change = RowChange.of(entry.receipt());
+                    deleted.addAll(change.deleted());
+                    (journal.valuesOf(entry).isPresent() ? updated : unknown).addAll(change.updated());
+                    if (entry.after() <= whole.getOrDefault(entry.member(), 0L)) {
+                        whole.put(entry.member(), entry.position());
+                    }
+                }));
+        router.committer()
+                .changeLogs()
+                .of(connection, table)
+                .after(whole)
+                .map(RowChange::of)
+                .forEach(change -> {
+                    deleted.addAll(change.deleted());
+                    unknown.addAll(change.updated());
+                });
+        updated.addAll(unknown);
+        return new RecordedChanges(deleted, updated, unknown.without(deleted));
+    }
+
+    @Override
+    public void readUpdates(String database, String table, Consumer<Block> reader) {
+        Schema schema = router.connection(database).schema(table);
+        audit(database)
+                .map(audit -> audit.journal(table))
+                .ifPresent(journal -> journal.read(entry -> {
+                    Optional<Rows> values = journal.valuesOf(entry);
+                    if (values.isPresent() && RowChange.updates(entry.receipt())) {
+                        RowEdit edit = new RowEdit(
+                                new RowSet(), RowChange.of(entry.receipt()).updated(), values.get());
+                        Write update =
+                                new Write(table, entry.schema(), RowEdit.NONE.values(), List.of(), null).withEdit(edit);
+                        ColumnConverter.convert(update, schema).edit().values().forEach(reader);
+                    }
+                }));
     }
 
     @Override

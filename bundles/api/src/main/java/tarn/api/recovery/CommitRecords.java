@@ -3,7 +3,9 @@ package tarn.api.recovery;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.osgi.annotation.versioning.ProviderType;
+import tarn.api.data.Block;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.wiring.ProvidedBy;
 
@@ -33,6 +35,22 @@ public interface CommitRecords {
 
     /** Repeats the drops that restoring an older copy of the database has undone. */
     void reapplyDrops(String database);
+
+    /**
+     * Repeats the missing changes, as far as they were recorded outside the database.
+     *
+     * @return whether all that changes have done to the tables with missing ones is known
+     */
+    boolean reapplyChanges(String database, RestoreStage stage);
+
+    /** What changes have done to a table's rows, also those changes that the database has lost. */
+    RecordedChanges changes(String database, String table);
+
+    /**
+     * Pushes the new values that updates gave a table's rows, the oldest first. The blocks have the {@link
+     * tarn.api.store.RowSet#ID_COLUMNS}, and columns as they are named now.
+     */
+    void readUpdates(String database, String table, Consumer<Block> reader);
 
     /** Records rows that stay missing although later ones are about to be restored. */
     void skip(String database, MissingRows rows);

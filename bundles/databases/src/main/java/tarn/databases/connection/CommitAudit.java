@@ -1,5 +1,6 @@
 package tarn.databases.connection;
 
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -8,14 +9,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import tarn.api.change.RowChange;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.ErrorLog;
 import tarn.api.recovery.MissingRows;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
+import tarn.api.store.Write;
 import tarn.databases.connection.CommitLog.HighWaterMark;
 import tarn.databases.connection.CommitLog.TableOrigin;
 
@@ -28,23 +33,44 @@ public final class CommitAudit {
     private static final long SEARCH_WAIT_NANOS = TimeUnit.SECONDS.toNanos(6);
 
     private final DatabaseConnection connection;
+    private final Path directory;
     private final CommitLog log;
     private final DropLog drops;
     private final ErrorLog errors;
+    private final Map<String, ChangeJournal> journals = new ConcurrentHashMap<>();
     private volatile long auditedEpoch = -1;
     private volatile List<MissingRows> missing = List.of();
     private volatile CountDownLatch searchEnded = new CountDownLatch(0);
     private volatile long searchStartNanos;
 
-    CommitAudit(DatabaseConnection connection, CommitLog log, DropLog drops, ErrorLog errors) {
+    CommitAudit(DatabaseConnection connection, Path directory, DropLog drops, ErrorLog errors) {
         this.connection = connection;
-        this.log = log;
+        this.directory = directory;
+        this.log = new CommitLog(directory);
         this.drops = drops;
         this.errors = errors;
     }
 
     public CommitLog log() {
         return log;
+    }
+
+    public ChangeJournal journal(String table) {
+        return journals.computeIfAbsent(table, name -> new ChangeJournal(connection, name, drops, directory));
+    }
+
+    /** Call after the commit, and before {@link #acknowledge}. */
+    public void recordChanges(List<Write> writes) {
+        for (Write write : writes) {
+            if (write.receipts().stream().anyMatch(RowChange::isChange)) {
+                journal(write.table()).record(write);
+            }
+        }
+    }
+
+    public void forgetChanges(String table) {
+        journal(table).delete();
+        journals.remove(table);
     }
 
     public void acknowledge(List<Receipt> receipts) {
@@ -129,6 +155,9 @@ public final class CommitAudit {
         for (String table : tables) {
             try {
                 connection.lastRowIds(table).forEach((origin, rowId) -> {
+                    if (HighWaterMarks.countsChanges(origin)) {
+                        journal(table).catchUp(origin, rowId);
+                    }
                     HighWaterMark mark = marks.get(new TableOrigin(table, origin));
                     if (mark == null || mark.rowId() < rowId) {
                         long batch = connection.store().lastBatchId(connection.database(), origin);
@@ -162,9 +191,9 @@ public final class CommitAudit {
         }
         missing = found;
         for (MissingRows rows : newlyMissing) {
-            errors.add(
-                    rows.describe(connection.name())
-                            + " are missing from the database. They will be restored from a replica or the archive if possible.");
+            errors.add(rows.describe(connection.name())
+                    + " are missing from the database. They will be restored from a replica or "
+                    + (rows.areChanges() ? "their journal" : "the archive") + " if possible.");
         }
     }
 

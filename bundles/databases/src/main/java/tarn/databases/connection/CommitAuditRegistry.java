@@ -45,8 +45,8 @@ public final class CommitAuditRegistry {
     }
 
     public Optional<CommitAudit> of(DatabaseConnection connection) {
-        return connection.audit(() ->
-                directory(connection).map(path -> new CommitAudit(connection, new CommitLog(path), drops, errors)));
+        return connection.audit(
+                () -> directory(connection).map(path -> new CommitAudit(connection, path, drops, errors)));
     }
 
     /** For each origin that has rows missing from the table, the last row id that was acknowledged. */

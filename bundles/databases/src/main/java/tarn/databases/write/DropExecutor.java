@@ -204,6 +204,7 @@ public final class DropExecutor {
             delete(connection, drop, coversAllRows);
         } else if (connection.store().schema(connection.database(), table).isPresent()) {
             connection.store().dropTable(connection.database(), table);
+            audits.of(connection).ifPresent(audit -> audit.forgetChanges(table));
             connection.invalidate(table);
             // A table that is made again must not inherit alterations and settings from this copy of the ledger.
             if (withdrawFromLedger

@@ -16,6 +16,7 @@ import tarn.api.node.ErrorLog;
 import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
 import tarn.api.store.Write;
+import tarn.columns.alter.ColumnConverter;
 import tarn.databases.alter.TableAlterer;
 import tarn.databases.change.ChangeLogs;
 import tarn.databases.change.TableTransaction;
@@ -146,6 +147,23 @@ public final class WriteCommitter {
         });
     }
 
+    /** Commits a change again as it was, without comparing keys. A receipt that has arrived meanwhile is left out. */
+    public void repeat(DatabaseConnection connection, Write change) {
+        connection.runShared(() -> {
+            try (TableTransaction transaction = begin(connection, change.table())) {
+                transaction.lockForChange(change.schema());
+                Map<Integer, Long> held = connection.lastRowIds(change.table());
+                commit(
+                        connection,
+                        List.of(change.withReceipts(change.receipts().stream()
+                                .filter(receipt -> receipt.lastRowId()
+                                        > held.getOrDefault(receipt.batch().member(), 0L))
+                                .toList())));
+            }
+            publishSchema(connection, change.table());
+        });
+    }
+
     private TableTransaction begin(DatabaseConnection connection, String table) {
         return new TableTransaction(changeLogs.of(connection, table), write -> {
             List<Write> converted = new ArrayList<>(1);
@@ -164,6 +182,10 @@ public final class WriteCommitter {
             if (!wasCommitted(connection, segments.get(0))) {
                 throw failure;
             }
+            audits.of(connection)
+                    .ifPresent(audit -> audit.recordChanges(writes.stream()
+                            .map(write -> ColumnConverter.convert(write, connection.schema(write.table())))
+                            .toList()));
             writes.forEach(write -> acknowledge(connection, write.receipts()));
         }
         segments.forEach(segment -> dropExecutor.applyToSegment(connection, segment));
@@ -206,6 +228,7 @@ public final class WriteCommitter {
         }
         receipts.forEach(
                 receipt -> connection.advance(receipt.table(), receipt.batch().member(), receipt.lastRowId()));
+        audits.of(connection).ifPresent(audit -> audit.recordChanges(writes));
         acknowledge(connection, receipts);
     }
 

@@ -11,7 +11,6 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tarn.api.error.TarnException;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.SpaceReclaimer;

@@ -16,7 +16,6 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -57,14 +56,50 @@ public record ChecksummedLog(Path file) {
         return content.size();
     }
 
-    /** Passes the intact records to the reader, oldest first. A missing file has none. */
-    public void read(Consumer<byte[]> reader) throws IOException {
-        try (BufferedReader lines = Files.newBufferedReader(file, StandardCharsets.ISO_8859_1)) {
-            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                decodeLine(line).ifPresent(reader);
+    /** Writes the records of a new log. */
+    @FunctionalInterface
+    public interface RecordWriter {
+        void writeTo(ChecksummedLog log) throws IOException;
+    }
+
+    /** As {@link #replace}, for more records than memory may hold. The file is deleted if none is written. */
+    public void rewrite(RecordWriter writer) throws IOException {
+        Path temporary = file.resolveSibling("." + file.getFileName() + ".part");
+        try {
+            Files.deleteIfExists(temporary);
+            writer.writeTo(new ChecksummedLog(temporary));
+            if (Files.exists(temporary)) {
+                DurableFiles.sync(temporary);
+                DurableFiles.move(temporary, file);
+            } else {
+                Files.deleteIfExists(file);
             }
-        } catch (NoSuchFileException missing) {
-            // Nothing has been recorded yet.
+        } finally {
+            Files.deleteIfExists(temporary);
+        }
+    }
+
+    /** Uses a record. */
+    @FunctionalInterface
+    public interface RecordReader {
+        void accept(byte[] record) throws IOException;
+    }
+
+    /** Passes the intact records to the reader, oldest first. A missing file has none. */
+    public void read(RecordReader reader) throws IOException {
+        BufferedReader lines;
+        try {
+            lines = Files.newBufferedReader(file, StandardCharsets.ISO_8859_1);
+        } catch (NoSuchFileException nothingRecorded) {
+            return;
+        }
+        try (lines) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                Optional<byte[]> record = decodeLine(line);
+                if (record.isPresent()) {
+                    reader.accept(record.get());
+                }
+            }
         }
     }
 

@@ -1,10 +1,6 @@
 package tarn.kit.io;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import tarn.api.node.Home;
-import tarn.api.node.WorkDirectory;
 
 /** What deleting a file gives back. */
 public final class DiskUsage {
@@ -16,6 +12,4 @@ public final class DiskUsage {
     public static long of(Path file) {
         return (file.toFile().length() + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES;
     }
-
-
 }

@@ -1,10 +1,8 @@
 package tarn.operator.archive;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +13,6 @@ import tarn.api.node.WorkDirectory;
 import tarn.api.recovery.CommitRecords;
 import tarn.kit.io.ChecksummedLog;
 import tarn.kit.io.ContentHash;
-import tarn.kit.io.DurableFiles;
 
 /**
  * The index of each database's archive files. Finished files have a log for each day's directory, and a shared file
@@ -86,17 +83,7 @@ public record ArchiveIndex(CommitRecords records, Home home) {
     }
 
     private static void read(Path log, ArchiveRecordVisitor visitor) throws IOException {
-        try {
-            new ChecksummedLog(log).read(bytes -> {
-                try {
-                    visitor.visit(new ArchiveRecord(bytes));
-                } catch (IOException failure) {
-                    throw new UncheckedIOException(failure);
-                }
-            });
-        } catch (UncheckedIOException failure) {
-            throw failure.getCause();
-        }
+        new ChecksummedLog(log).read(bytes -> visitor.visit(new ArchiveRecord(bytes)));
     }
 
     public Path root() {
@@ -114,22 +101,13 @@ public record ArchiveIndex(CommitRecords records, Home home) {
                 Files.deleteIfExists(log);
             }
         }
-        Path log = dayLog(dbms, day).orElse(null);
-        if (log == null) {
-            return;
-        }
-        ChecksummedLog rest = new ChecksummedLog(log.resolveSibling("rewritten"));
-        Files.deleteIfExists(rest.file());
-        read(log, record -> {
-            if (!files.contains(record.file())) {
-                rest.append(record.encode());
-            }
-        });
-        if (Files.exists(rest.file())) {
-            DurableFiles.sync(rest.file());
-            Files.move(rest.file(), log, StandardCopyOption.ATOMIC_MOVE);
-        } else {
-            Files.deleteIfExists(log);
+        for (Path log : dayLog(dbms, day).stream().toList()) {
+            new ChecksummedLog(log)
+                    .rewrite(rest -> read(log, record -> {
+                        if (!files.contains(record.file())) {
+                            rest.append(record.encode());
+                        }
+                    }));
         }
     }
 

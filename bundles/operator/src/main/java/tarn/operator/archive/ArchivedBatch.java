@@ -9,6 +9,7 @@ import tarn.api.data.Schema;
 import tarn.api.decode.InputOptions;
 import tarn.api.store.Receipt;
 import tarn.kit.io.ContentHash;
+import tarn.kit.receipt.RetryNotes;
 import tarn.operator.batch.BatchReceipts;
 
 /** What is needed to restore a batch's rows from its archive file. */
@@ -70,7 +71,7 @@ record ArchivedBatch(Receipt receipt, List<ArchivePiece> pieces) {
 
     private ArchivedBatch replacingHashes(Map<String, String> replacements) {
         Map<String, String> notes = new HashMap<>(receipt.notes());
-        notes.computeIfPresent(BatchReceipts.BODY_HASH_NOTE, (note, hash) -> replacements.getOrDefault(hash, hash));
+        notes.computeIfPresent(RetryNotes.BODY_HASH, (note, hash) -> replacements.getOrDefault(hash, hash));
         return new ArchivedBatch(
                 new Receipt(
                         receipt.batch(),

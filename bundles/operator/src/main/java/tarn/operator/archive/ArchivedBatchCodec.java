@@ -22,7 +22,6 @@ import tarn.columns.codec.SchemaCodec;
 import tarn.kit.load.InputOptionsCodec;
 import tarn.operator.archive.ArchivedBatch.ArchivePiece;
 import tarn.operator.archive.ArchivedBatch.ParseSettings;
-import tarn.operator.batch.BatchReceipts;
 
 /**
  * Encodes the batches of one table and origin in a few bytes each. Numbers are written as differences and apart from
@@ -127,8 +126,7 @@ final class ArchivedBatchCodec {
     /** Counts a streaming batch's start back from its last row. Doing so twice gives the notes as they were. */
     private Map<String, String> mirrorAfter(Map<String, String> notes) {
         Map<String, String> mirrored = new HashMap<>(notes);
-        mirrored.computeIfPresent(
-                BatchReceipts.AFTER_NOTE, (note, after) -> Long.toString(rowId - Long.parseLong(after)));
+        mirrored.computeIfPresent(Receipt.AFTER, (note, after) -> Long.toString(rowId - Long.parseLong(after)));
         return mirrored;
     }
 

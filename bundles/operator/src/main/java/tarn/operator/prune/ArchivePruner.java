@@ -20,7 +20,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.error.TarnException;
 import tarn.api.node.SpaceReclaimer;
-import tarn.api.node.WorkDirectory;
 import tarn.api.store.Database;
 import tarn.api.store.DatabaseCatalog;
 import tarn.columns.time.Timestamps;

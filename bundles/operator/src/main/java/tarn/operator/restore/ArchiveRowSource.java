@@ -8,12 +8,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tarn.api.change.TableChanges;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
@@ -27,9 +27,7 @@ import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.DropRecord;
 import tarn.api.store.Receipt;
 import tarn.api.store.RepairSource;
-import tarn.api.store.RowSet;
 import tarn.api.store.RowSpan;
-import tarn.columns.alter.ColumnConverter;
 import tarn.columns.vector.BlockOps;
 import tarn.operator.archive.ArchiveIndex;
 import tarn.operator.archive.ArchiveReader;
@@ -43,7 +41,7 @@ public final class ArchiveRowSource implements RepairSource {
     private static final Logger LOG = LoggerFactory.getLogger(ArchiveRowSource.class);
 
     private final DatabaseCatalog databases;
-    private final TableChanges changes;
+    private final CommitRecords records;
     private final RowIntake intake;
     private final ArchiveIndex index;
     private final RecentCommitLog recentCommits;
@@ -51,30 +49,27 @@ public final class ArchiveRowSource implements RepairSource {
     @Activate
     public ArchiveRowSource(
             @Reference DatabaseCatalog databases,
-            @Reference TableChanges changes,
             @Reference CommitRecords records,
             @Reference Home home,
             @Reference RowIntake intake) {
         this.databases = databases;
-        this.changes = changes;
+        this.records = records;
         this.intake = intake;
         this.index = new ArchiveIndex(records, home);
         this.recentCommits = new RecentCommitLog(records);
     }
 
-    /** The coverage is always partial: the archive can be pruned or turned off, and has only this member's rows, as they were loaded. */
+    /** The coverage is always partial: the archive can be pruned or turned off, and has only this member's rows. */
     @Override
     public Coverage read(String dbms, String table, RowSpan span, List<Column> columns, Consumer<Block> reader) {
         List<DropRecord> drops = databases.drops(dbms, table);
         Schema wanted = new Schema(columns);
-        Schema stored = databases.schema(dbms, table).orElse(Schema.EMPTY);
-        RowSet stale = changes.staleRows(dbms, table, columns);
+        RowCorrections corrections = new RowCorrections(databases, records, dbms, table);
         Consumer<RestorableRows> visitor = copy -> {
             if (copy.table().equals(table) && copy.upTo() >= span.first() && copy.after() < span.last()) {
-                read(copy, asLoaded -> {
-                    Block unchanged = BlockOps.take(asLoaded, stale.positionsOutside(asLoaded));
-                    Block block = ColumnConverter.convert(unchanged, copy.properties(), stored);
-                    int[] rows = liveRows(dbms, copy, block, span, drops);
+                read(copy, sent -> {
+                    Block block = corrections.apply(copy, sent).block();
+                    int[] rows = liveRows(dbms, copy, block, span, drops, corrections.stored());
                     if (rows.length > 0) {
                         reader.accept(BlockOps.conform(BlockOps.take(block, rows, rows.length), wanted));
                     }
@@ -133,20 +128,24 @@ public final class ArchiveRowSource implements RepairSource {
     }
 
     /** The positions of the rows in the span, except those that were dropped or deleted as duplicates. */
-    private int[] liveRows(String dbms, RestorableRows copy, Block block, RowSpan span, List<DropRecord> drops) {
+    private int[] liveRows(
+            String dbms, RestorableRows copy, Block block, RowSpan span, List<DropRecord> drops, Schema stored) {
         long[] rowIds = StampedRows.longValues(block, Column.ROW_ID);
         long[] batches = StampedRows.longValues(block, Column.TSD_ID);
         DropRecord.PartitionRange times = span.times();
         IntPredicate wanted = row -> rowIds[row] >= span.first() && rowIds[row] <= span.last();
         if (times != null) {
-            wanted = wanted.and(inTimeRange(block, times));
+            wanted = wanted.and(inTimeRange(block.find(times.column()), times));
         }
         IntStream rows = IntStream.range(0, block.rows()).filter(wanted);
         for (DropRecord drop : drops) {
             long frontier = drop.frontier().getOrDefault(copy.origin(), 0L);
             if (frontier > copy.after()) {
                 DropRecord.PartitionRange range = drop.range();
-                IntPredicate inRange = range == null ? row -> true : inTimeRange(block, range);
+                IntPredicate inRange = range == null
+                        ? row -> true
+                        : inTimeRange(
+                                stored.timesOf(range.column()).map(block::find).orElse(null), range);
                 rows = IntStream.of(rows.filter(row -> rowIds[row] > frontier || !inRange.test(row))
                         .toArray());
             }
@@ -164,8 +163,7 @@ public final class ArchiveRowSource implements RepairSource {
                 .isPresent();
     }
 
-    private static IntPredicate inTimeRange(Block block, DropRecord.PartitionRange range) {
-        Vector times = block.find(range.column());
+    private static IntPredicate inTimeRange(@Nullable Vector times, DropRecord.PartitionRange range) {
         return row -> times != null
                 && times.type() == ColumnType.TIMESTAMP
                 && times.get(row) instanceof Long time

@@ -18,6 +18,7 @@ import tarn.api.node.ErrorLog;
 import tarn.api.node.WorkDirectory;
 import tarn.api.query.Expr;
 import tarn.api.recovery.MissingRows;
+import tarn.api.recovery.RestoreStage;
 import tarn.api.store.HighWaterMarks;
 import tarn.operator.archive.ArchiveExtent;
 import tarn.operator.archive.ArchiveReader;
@@ -40,7 +41,7 @@ final class MissingRowsRestorer {
     private final LoaderServices context;
     private final RowIntake intake;
     private final ErrorLog errors;
-    private final boolean skipGaps;
+    private final RestoreStage stage;
 
     /** Identifies one sequence of row ids. */
     private record RowIdSequenceKey(String table, int origin) {
@@ -62,18 +63,24 @@ final class MissingRowsRestorer {
     }
 
     /**
-     * @param skipGaps whether to continue past rows that have no local copy; no replica can restore those afterwards
+     * @param stage the one to reach. Unless replicas are awaited, it goes on past rows that have no local copy, and no
+     *     replica can restore those afterwards.
      */
-    MissingRowsRestorer(String dbms, LoaderServices context, RowIntake intake, ErrorLog errors, boolean skipGaps) {
+    MissingRowsRestorer(String dbms, LoaderServices context, RowIntake intake, ErrorLog errors, RestoreStage stage) {
         this.dbms = dbms;
         this.context = context;
         this.intake = intake;
         this.errors = errors;
-        this.skipGaps = skipGaps;
+        this.stage = stage;
     }
 
     void run() throws IOException {
         context.archiver().sweepFromNow(dbms);
+        List<MissingRows> lostChanges = missingChanges();
+        if (!context.records().reapplyChanges(dbms, RestoreStage.BEGUN)) {
+            // A primary key may delete rows as they return, and that change must not take a missing one's number.
+            context.renewOriginIfRowsMissing(dbms);
+        }
         Map<String, Long> restored = new TreeMap<>();
         try (ArchiveReader archive = new ArchiveReader(dbms, context.archiver().index(), intake)) {
             RestoreCandidate last = null;
@@ -88,6 +95,11 @@ final class MissingRowsRestorer {
                 }
                 last = page.size() < PAGE_SIZE ? null : page.get(PAGE_SIZE - 1);
             } while (last != null);
+            for (MissingRows rest : missingByOrigin().values()) {
+                restore(rest, List.of());
+            }
+            context.records().reapplyChanges(dbms, stage);
+            reportRepeated(lostChanges);
         } finally {
             context.archiver().requestSweep(dbms);
             restored.values().removeIf(rows -> rows == 0);
@@ -96,8 +108,26 @@ final class MissingRowsRestorer {
         }
     }
 
+    private List<MissingRows> missingChanges() {
+        return context.records().missing(dbms).stream()
+                .filter(MissingRows::areChanges)
+                .toList();
+    }
+
+    private void reportRepeated(List<MissingRows> lostChanges) {
+        Map<String, Long> repeated = new TreeMap<>();
+        lostChanges.forEach(changes -> repeated.merge(changes.table(), changes.rows(), Long::sum));
+        missingChanges().forEach(changes -> repeated.merge(changes.table(), -changes.rows(), Long::sum));
+        repeated.forEach((table, count) -> {
+            if (count > 0 && stage != RestoreStage.GIVEN_UP) {
+                errors.add("Repeated %d missing changes to %s.%s.".formatted(count, dbms, table));
+            }
+        });
+    }
+
     private Map<RowIdSequenceKey, MissingRows> missingByOrigin() {
         return context.records().missing(dbms).stream()
+                .filter(rows -> !rows.areChanges())
                 .collect(Collectors.toMap(rows -> new RowIdSequenceKey(rows.table(), rows.origin()), rows -> rows));
     }
 
@@ -155,11 +185,11 @@ final class MissingRowsRestorer {
                 .resolve("restored.part");
         try (RestoredRowWriter writer = new RestoredRowWriter(dbms, missing, context, file)) {
             for (RestorableRows rows : copies) {
-                if (rows.upTo() > writer.lastRowId() && (skipGaps || rows.after() <= writer.lastRowId())) {
+                if (writer.lacks(rows) && (stage != RestoreStage.AWAITING_REPLICAS || writer.continuesWith(rows))) {
                     writer.add(rows);
                 }
             }
-            writer.commit();
+            writer.finish();
             return writer.restoredRows();
         }
     }

@@ -19,6 +19,7 @@ import tarn.api.load.RowIntake;
 import tarn.api.node.ErrorLog;
 import tarn.api.recovery.CommitRecords;
 import tarn.api.recovery.MissingRows;
+import tarn.api.recovery.RestoreStage;
 import tarn.api.replication.Replication;
 import tarn.api.store.Database;
 import tarn.kit.Options;
@@ -36,6 +37,9 @@ public final class MissingRowsWatcher implements AutoCloseable {
 
     /** The node reports ready after this long, even if rows are still being restored. */
     private static final long START_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private static final String LOST_CHANGES_ADVICE = " Rows whose new values were lost have been deleted."
+            + " A change of which no record is left has been undone: check the table, and run it again.";
 
     private final LoaderServices context;
     private final CommitRecords records;
@@ -85,11 +89,11 @@ public final class MissingRowsWatcher implements AutoCloseable {
     private synchronized Reply acceptMissingRows(Invocation call) throws IOException {
         String dbms = IdentifierRules.database(Options.of(call, "dbms").require("dbms"));
         if (!records.missing(dbms).isEmpty()) {
-            new MissingRowsRestorer(dbms, context, intake, errors, true).run();
+            new MissingRowsRestorer(dbms, context, intake, errors, RestoreStage.GIVEN_UP).run();
             context.renewOriginIfRowsMissing(dbms);
         }
         List<String> lines = records.acceptLoss(dbms).stream()
-                .map(rows -> "Gave up " + rows.describe(dbms) + ".")
+                .map(rows -> "Gave up " + rows.describe(dbms) + "." + (rows.areChanges() ? LOST_CHANGES_ADVICE : ""))
                 .toList();
         lines.forEach(LOG::warn);
         return new Reply.Text(lines.isEmpty() ? "No rows are missing." : String.join("\n", lines));
@@ -151,7 +155,13 @@ public final class MissingRowsWatcher implements AutoCloseable {
             return false;
         }
         try {
-            new MissingRowsRestorer(dbms, context, intake, errors, !replicated).run();
+            new MissingRowsRestorer(
+                            dbms,
+                            context,
+                            intake,
+                            errors,
+                            replicated ? RestoreStage.AWAITING_REPLICAS : RestoreStage.ENDED)
+                    .run();
         } catch (IOException | RuntimeException thrown) {
             TarnException failure = TarnException.of("restore the missing rows of database '" + dbms + "'", thrown);
             if (failure.code().passing() || worker.closed()) {

@@ -20,16 +20,20 @@ import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.data.TableProperties;
 import tarn.api.error.TarnException;
+import tarn.api.load.IngestRequest;
 import tarn.api.recovery.MissingRows;
 import tarn.api.replication.Replication;
 import tarn.api.store.BatchId;
 import tarn.api.store.Receipt;
 import tarn.api.store.RowSegment;
+import tarn.api.store.RowSet;
 import tarn.api.store.Write;
 import tarn.columns.codec.BlockCodec;
+import tarn.columns.time.Timestamps;
 import tarn.columns.vector.BlockOps;
 import tarn.operator.archive.RestorableRows;
 import tarn.operator.batch.StampedRows;
+import tarn.operator.prune.ExpiredRows;
 import tarn.operator.write.LoaderServices;
 
 /** Collects restored rows of one table and origin in a temporary file, and commits them in segments of bounded size. */
@@ -41,9 +45,12 @@ final class RestoredRowWriter implements AutoCloseable {
     private final MissingRows missing;
     private final LoaderServices context;
     private final Path file;
+    private final RowCorrections corrections;
+    private final RowSet removed;
     private final Map<BatchId, Receipt> receipts = new LinkedHashMap<>();
     private OutputStream out;
     private Schema schema = Schema.EMPTY;
+    private TableProperties lastProperties = TableProperties.NONE;
     private long committedRowId;
     private long lastRowId;
     private long restoredRows;
@@ -53,14 +60,22 @@ final class RestoredRowWriter implements AutoCloseable {
         this.missing = missing;
         this.context = context;
         this.file = file;
+        corrections = new RowCorrections(context.databases(), context.records(), dbms, missing.table());
+        removed = new ExpiredRows(context.records(), dbms).read().getOrDefault(missing.table(), new RowSet());
+        removed.addAll(corrections.deleted());
         out = new BufferedOutputStream(Files.newOutputStream(file));
         committedRowId = missing.after();
         lastRowId = committedRowId;
     }
 
-    /** The last {@code row_id} that has been added. */
-    long lastRowId() {
-        return lastRowId;
+    /** Whether a copy has rows that are still wanted. */
+    boolean lacks(RestorableRows rows) {
+        return rows.upTo() > lastRowId;
+    }
+
+    /** Whether a copy can be added without losing rows before it or in it. */
+    boolean continuesWith(RestorableRows rows) {
+        return firstLost(rows.after()) < 0 && !corrections.isOutdated(rows);
     }
 
     long restoredRows() {
@@ -68,26 +83,33 @@ final class RestoredRowWriter implements AutoCloseable {
     }
 
     /**
-     * Adds the rows after {@link #lastRowId()}, unless their copy is damaged. A gap before them is recorded as lost.
+     * Adds the rows that are still wanted, unless their copy is damaged. A gap before them is recorded as lost.
      */
     void add(RestorableRows rows) throws IOException {
+        if (!lastProperties.hasSameHistory(rows.properties())) {
+            // One write has one column history.
+            commit();
+            schema = Schema.EMPTY;
+            lastProperties = rows.properties();
+        }
         Map<Long, Receipt> duplicates = findDuplicates(rows);
         long from = lastRowId;
         try {
-            if (!rows.source().read(block -> write(block, rows.properties(), from, duplicates.keySet()))) {
+            if (!rows.source().read(block -> write(corrections.apply(rows, block), from, duplicates.keySet()))) {
                 return;
             }
         } catch (UncheckedIOException failure) {
             throw failure.getCause();
         }
-        if (rows.after() > from) {
+        long lost = firstLost(rows.after());
+        if (lost >= 0) {
             context.records()
                     .skip(
                             dbms,
                             new MissingRows(
                                     missing.table(),
                                     missing.origin(),
-                                    from,
+                                    lost - 1,
                                     rows.after(),
                                     missing.firstBatch(),
                                     missing.lastBatch()));
@@ -104,7 +126,23 @@ final class RestoredRowWriter implements AutoCloseable {
         }
     }
 
-    void commit() throws IOException {
+    /** Commits the rest. If the last missing rows had all been removed, a receipt without rows stands for them. */
+    void finish() throws IOException {
+        if (lastRowId < missing.upTo()
+                && firstLost(missing.upTo()) < 0
+                && context.topology().origins().contains(missing.origin())) {
+            BatchId batch = new BatchId(missing.origin(), context.batchIds().next());
+            String none = IngestRequest.NONE;
+            lastRowId = missing.upTo();
+            receipts.put(
+                    batch,
+                    new Receipt(batch, missing.table(), none, none, none, Timestamps.now(), 0, lastRowId, Map.of()));
+            schema = schema.withColumns(Column.SYSTEM);
+        }
+        commit();
+    }
+
+    private void commit() throws IOException {
         if (lastRowId == committedRowId) {
             return;
         }
@@ -138,7 +176,19 @@ final class RestoredRowWriter implements AutoCloseable {
         return duplicates;
     }
 
-    private void write(Block block, TableProperties properties, long after, Set<Long> duplicates) {
+    /** The first row that is still wanted, up to another, and that had not been removed; -1 if there is none. */
+    private long firstLost(long upTo) {
+        if (upTo <= lastRowId) {
+            return -1;
+        }
+        RowSet gap = new RowSet();
+        gap.addRange(missing.origin(), lastRowId + 1, upTo);
+        return gap.without(removed).next(missing.origin(), 0);
+    }
+
+    private void write(RowCorrections.CorrectedRows corrected, long after, Set<Long> duplicates) {
+        Block block = corrected.block();
+        TableProperties properties = corrected.properties();
         schema = schema.merge(block.schema().withProperties(properties.withLargeIntegersOf(block)));
         long[] rowIds = StampedRows.longValues(block, Column.ROW_ID);
         long[] batches = StampedRows.longValues(block, Column.TSD_ID);

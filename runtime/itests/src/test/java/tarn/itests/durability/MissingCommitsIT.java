@@ -6,8 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeRestClient.eventually;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -15,7 +18,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.itests.harness.NodeExtension;
@@ -60,7 +65,7 @@ class MissingCommitsIT {
         assertTrue(node.log().contains("acknowledged rows of by_rows.t"), node.log());
 
         // Now the archive alone has them, the buffer that was open at the kill included.
-        eventually().until(() -> archived(node).size() == 2 * 6);
+        eventually().untilAsserted(() -> assertEquals(2, archivedCopies(node, "\"n\":8")));
         node.stop();
         deleteRecentCommits(node);
         node.env("TZ", "America/Lima");
@@ -89,8 +94,11 @@ class MissingCommitsIT {
         node.kill().start();
         assertFalse(node.get("get error log").ok().text().contains("missing"));
 
+        // Long enough for an archive file of its own.
+        String padding = ",\"pad\":\"" + IntStream.range(0, 4_000).boxed().toList() + "\"";
         for (int n = 1; n <= 4; n++) {
-            node.put("t", reading(n), "source", "s" + n).ok();
+            node.put("t", reading(n).replace("}", padding + "}"), "source", "s" + n)
+                    .ok();
         }
         node.stop();
         deleteRecentCommits(node);
@@ -215,6 +223,18 @@ class MissingCommitsIT {
 
     private static List<Path> archived(TarnNode node) throws IOException {
         return filesUnder(data(node).resolve("archive"));
+    }
+
+    private static long archivedCopies(TarnNode node, String text) throws IOException {
+        long copies = 0;
+        for (Path file : archived(node)) {
+            try (InputStream in = new GZIPInputStream(Files.newInputStream(file))) {
+                copies += new String(in.readAllBytes(), StandardCharsets.UTF_8).contains(text) ? 1 : 0;
+            } catch (NoSuchFileException expired) {
+                // Its table was dropped.
+            }
+        }
+        return copies;
     }
 
     private static void deleteRecentCommits(TarnNode node) throws IOException {

@@ -46,7 +46,8 @@ class FormatTransportIT {
                 .ok();
         Path sheet = directory.resolve("plant.sheet.csv.gz");
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(sheet))) {
-            out.write(CSV.getBytes(ISO_8859_1));
+            // Long enough for an archive file of its own.
+            out.write((CSV + "\n".repeat(16 << 10)).getBytes(ISO_8859_1));
         }
         Path lines = Files.writeString(directory.resolve("plant.precision=s.lp"), LINES + "clock v=1\n");
         String home = publisher.home().toString();

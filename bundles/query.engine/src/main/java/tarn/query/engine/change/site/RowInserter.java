@@ -120,7 +120,8 @@ final class RowInserter implements AutoCloseable {
                         "",
                         batch.bytes(),
                         null,
-                        "json"))
+                        "json",
+                        true))
                 .duplicate();
     }
 
