@@ -112,16 +112,6 @@ public final class DatabaseTableChanges implements TableChanges {
     }
 
     @Override
-    public ChangedRows changedRows(String dbms, String table) {
-        ChangedRows changed = new ChangedRows(new RowSet(), new RowSet());
-        log(dbms, table).after(Map.of()).map(RowChange::of).forEach(change -> {
-            changed.deleted().addAll(change.deleted());
-            changed.updated().addAll(change.updated());
-        });
-        return changed;
-    }
-
-    @Override
     public RowSet staleRows(String dbms, String table, List<Column> columns) {
         TableProperties properties = router.connection(dbms).schema(table).properties();
         // A column and its companion hold one value between them.

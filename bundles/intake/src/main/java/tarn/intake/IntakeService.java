@@ -31,6 +31,7 @@ import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.SpaceReclaimer;
+import tarn.api.node.WorkDirectory;
 import tarn.api.sql.SqlFileParser;
 import tarn.api.wiring.Switchboard;
 import tarn.intake.body.IntakeMemory;
@@ -151,6 +152,11 @@ public final class IntakeService implements RowIntake, Commands, MetricSource, S
             errors.addUnforwardedBatch(
                     request, decoders.forInput(request.input()).extension(), body::transferTo, cause);
         }
+    }
+
+    @Override
+    public WorkDirectory directory() {
+        return WorkDirectory.ERROR;
     }
 
     @Override

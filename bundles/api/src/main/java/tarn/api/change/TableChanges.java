@@ -23,9 +23,6 @@ public interface TableChanges {
     /** How many rows the change with this id changed; empty if this member has not applied it in the last 30 days. */
     OptionalLong applied(String dbms, String table, String id);
 
-    /** Every row of a table that a change has deleted or updated, and that so must not come back as it was sent. */
-    ChangedRows changedRows(String dbms, String table);
-
     /** The rows of which a copy from before this member's changes is wrong in some of these columns, or must not return. */
     RowSet staleRows(String dbms, String table, List<Column> columns);
 
@@ -37,7 +34,4 @@ public interface TableChanges {
      * @param unseen the members that could not be asked, and may hold rows that the change did not see
      */
     record ChangeOutcome(long rows, boolean repeated, List<UnheardMember> unseen) {}
-
-    /** A row may be in both sets. */
-    record ChangedRows(RowSet deleted, RowSet updated) {}
 }

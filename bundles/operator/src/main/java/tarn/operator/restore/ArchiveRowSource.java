@@ -14,6 +14,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tarn.api.change.TableChanges;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
@@ -42,6 +43,7 @@ public final class ArchiveRowSource implements RepairSource {
 
     private final DatabaseCatalog databases;
     private final CommitRecords records;
+    private final TableChanges changes;
     private final RowIntake intake;
     private final ArchiveIndex index;
     private final RecentCommitLog recentCommits;
@@ -50,10 +52,12 @@ public final class ArchiveRowSource implements RepairSource {
     public ArchiveRowSource(
             @Reference DatabaseCatalog databases,
             @Reference CommitRecords records,
+            @Reference TableChanges changes,
             @Reference Home home,
             @Reference RowIntake intake) {
         this.databases = databases;
         this.records = records;
+        this.changes = changes;
         this.intake = intake;
         this.index = new ArchiveIndex(records, home);
         this.recentCommits = new RecentCommitLog(records);
@@ -65,6 +69,7 @@ public final class ArchiveRowSource implements RepairSource {
         List<DropRecord> drops = databases.drops(dbms, table);
         Schema wanted = new Schema(columns);
         RowCorrections corrections = new RowCorrections(databases, records, dbms, table);
+        corrections.withholdOnly(changes.staleRows(dbms, table, columns));
         Consumer<RestorableRows> visitor = copy -> {
             if (copy.table().equals(table) && copy.upTo() >= span.first() && copy.after() < span.last()) {
                 read(copy, sent -> {

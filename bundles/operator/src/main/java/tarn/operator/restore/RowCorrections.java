@@ -37,6 +37,7 @@ final class RowCorrections {
     private final String table;
     private final Schema stored;
     private final RecordedChanges changes;
+    private RowSet withheld;
 
     private final Map<Long, Map<String, NewValue>> window = new HashMap<>();
     private RowSet windowRows = new RowSet();
@@ -52,6 +53,7 @@ final class RowCorrections {
         this.table = table;
         this.stored = databases.schema(dbms, table).orElse(Schema.EMPTY);
         this.changes = records.changes(dbms, table);
+        this.withheld = changes.unknown();
     }
 
     Schema stored() {
@@ -62,15 +64,20 @@ final class RowCorrections {
         return changes.deleted();
     }
 
+    /** For a reader of some columns: a row whose unknown values are all in other columns still serves. */
+    void withholdOnly(RowSet stale) {
+        withheld = withheld.without(withheld.without(stale));
+    }
+
     /** Whether a copy has rows whose new values are unknown. {@link #apply} leaves those out. */
     boolean isOutdated(RestorableRows copy) {
-        long next = changes.unknown().next(copy.origin(), copy.after() + 1);
+        long next = withheld.next(copy.origin(), copy.after() + 1);
         return next >= 0 && next <= copy.upTo();
     }
 
     CorrectedRows apply(RestorableRows copy, Block sent) {
         Block live = BlockOps.take(sent, changes.deleted().positionsOutside(sent));
-        live = BlockOps.take(live, changes.unknown().positionsOutside(live));
+        live = BlockOps.take(live, withheld.positionsOutside(live));
         Write write = ColumnConverter.convert(
                 new Write(
                         table,
