@@ -71,7 +71,7 @@ class StatementsIT {
     void aValueThatOneSiteRefusesChangesNothingAnywhere() {
         deal("strict");
 
-        send(query, "update strict set n = case when n = 6 then 'six' else '0' end")
+        query.change("update strict set n = case when n = 6 then 'six' else '0' end")
                 .refused(400, "Nothing was changed", "south", "'six'");
 
         assertEquals("21", rows("select sum(n) from strict"));
@@ -111,7 +111,7 @@ class StatementsIT {
         Stream.of(query, query, north, south)
                 .map(node -> CompletableFuture.runAsync(
                         () -> IntStream.range(0, 5)
-                                .forEach(i -> send(node, "update counted set n = n + 1")
+                                .forEach(i -> node.change("update counted set n = n + 1")
                                         .ok()),
                         work -> new Thread(work).start()))
                 .toList()
@@ -124,12 +124,12 @@ class StatementsIT {
     void aQueryNodeCreatesFillsAndDropsATableWithAKey() {
         change("create table assets (pump text primary key, line text, since timestamp) with (time_column = since)");
         assertEquals("", rows("select * from assets"));
-        send(query, "create table assets (n int)").refused(400, "exists");
+        query.change("create table assets (n int)").refused(400, "exists");
 
         change("insert into assets values ('P1', 'north', '2026-03-02 00:00Z'), ('P2', 'north', '2026-03-01 00:00Z')");
         change("insert into assets (line, pump) values ('south', 'P2')");
-        send(query, "insert into assets values ('P3', 'east'), (null, 'east')").refused(400, "'pump'", "null");
-        send(query, "update assets set pump = 'P1'").refused(400, "primary key");
+        query.change("insert into assets values ('P3', 'east'), (null, 'east')").refused(400, "'pump'", "null");
+        query.change("update assets set pump = 'P1'").refused(400, "primary key");
         assertEquals("P1,north;P2,south", rows("select pump, line from assets order by pump"));
         assertEquals("P1", rows("select last(pump) from assets"));
 
@@ -141,24 +141,24 @@ class StatementsIT {
         change("create table assets (n int)");
         change("insert into assets values (1), (1)");
         assertEquals("2", rows("select count(*) from assets"));
-        send(query, "insert into assets (pump) values ('P1')").refused(400, "no column 'pump'");
+        query.change("insert into assets (pump) values ('P1')").refused(400, "no column 'pump'");
     }
 
     @Test
     void anInsertIsRepeatedUnlessItHasAKey() {
-        send(south, "create table events (timestamp timestamp, n int)").ok();
+        south.change("create table events (timestamp timestamp, n int)").ok();
         String insert = "insert into events values ('2026-03-01 10:00', 1)";
 
-        send(south, insert).ok();
-        send(south, insert).ok();
+        south.change(insert).ok();
+        south.change(insert).ok();
         for (TarnNode node : List.of(south, query, query)) {
             assertEquals(
                     "south,1",
-                    cells(send(node, insert, "Idempotency-Key", "k1").ok().json()));
+                    cells(node.change(insert, "Idempotency-Key", "k1").ok().json()));
         }
 
         assertEquals("3", rows("select count(*) from events"));
-        send(query, insert.replace("1)", "2)"), "Idempotency-Key", "k1").refused(422, "another statement");
+        query.change(insert.replace("1)", "2)"), "Idempotency-Key", "k1").refused(422, "another statement");
     }
 
     @Test
@@ -182,8 +182,8 @@ class StatementsIT {
         String update = "update away set n = n + 100";
         south.kill();
 
-        RestResponse failure = send(query, update).refused(503, "cluster 'south'", "made in cluster 'north'");
-        send(query, "alter table away drop column n").refused(503, "south", "changed nothing");
+        RestResponse failure = query.change(update).refused(503, "cluster 'south'", "made in cluster 'north'");
+        query.change("alter table away drop column n").refused(503, "south", "changed nothing");
         String text = failure.json().path("err_text").asText();
         String id = text.substring(text.lastIndexOf(' ') + 1);
         south.start().put("away", Map.of("n", 7)).ok();
@@ -191,7 +191,7 @@ class StatementsIT {
         for (TarnNode node : List.of(north, query)) {
             assertEquals(
                     "north,3;south,3",
-                    cells(send(node, update, "Idempotency-Key", id).ok().json()));
+                    cells(node.change(update, "Idempotency-Key", id).ok().json()));
         }
         assertEquals("7;101;102;103;104;105;106", rows("select n from away order by n"));
     }
@@ -211,12 +211,8 @@ class StatementsIT {
         });
     }
 
-    private static RestResponse send(TarnNode node, String statement, String... headers) {
-        return node.post("run client () sql plant format=json:list and stat=false \"" + statement + "\"", headers);
-    }
-
     private static String change(String statement) {
-        return cells(send(query, statement).ok().json());
+        return cells(query.change(statement).ok().json());
     }
 
     private static String rows(String select) {
