@@ -14,6 +14,15 @@ public interface SqlDatabase {
     /** Holds the write lock, so that a commit and the change in memory that follows it are one step. */
     <T> T withWriteLock(Supplier<T> work);
 
+    /** The free bytes of the disk that holds its file; {@code Long.MAX_VALUE} if it has no file, or that is unknown. */
+    default long freeBytes() {
+        return Long.MAX_VALUE;
+    }
+
+    default long fileBytes() {
+        return 0;
+    }
+
     void close();
 
     /** Statements that return a value. */

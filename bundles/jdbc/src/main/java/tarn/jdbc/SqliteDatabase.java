@@ -111,6 +111,24 @@ public final class SqliteDatabase implements SqlDatabase {
         }
     }
 
+    @Override
+    public long freeBytes() {
+        // Some network file systems report no size at all.
+        return path == null || path.toFile().getTotalSpace() == 0
+                ? Long.MAX_VALUE
+                : path.toFile().getUsableSpace();
+    }
+
+    @Override
+    public long fileBytes() {
+        return path == null
+                ? 0
+                : path.toFile().length()
+                        + path.resolveSibling(path.getFileName() + "-wal")
+                                .toFile()
+                                .length();
+    }
+
     public boolean inMemory() {
         return path == null;
     }

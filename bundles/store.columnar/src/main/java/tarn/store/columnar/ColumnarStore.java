@@ -69,7 +69,7 @@ public final class ColumnarStore extends ReceiptTableStore {
         long heap = Runtime.getRuntime().maxMemory();
         long cacheBytes = Math.max(heap / 8, (heap - RESERVED_HEAP_BYTES) / 3);
         cache = new PartCache(launch.number("store.cache.bytes", cacheBytes));
-        databases = new OpenDatabaseRegistry(switchboard, cache);
+        databases = new OpenDatabaseRegistry(switchboard, cache, runner);
         repairer = new DatabaseRepairer(databases, switchboard);
         scrubber = new BackgroundScrubber(databases, Duration.ofSeconds(launch.number("store.scrub.seconds", 86_400)));
     }
@@ -89,7 +89,7 @@ public final class ColumnarStore extends ReceiptTableStore {
 
     @Override
     public void open(Database database) {
-        databases.get(database);
+        databases.get(database).deletions().finish();
     }
 
     @Override
@@ -104,7 +104,9 @@ public final class ColumnarStore extends ReceiptTableStore {
 
     @Override
     public void reclaimSpace(Database database) {
-        databases.get(database).reclaimSpace();
+        ColumnarDatabase open = databases.get(database);
+        open.reclaimSpace();
+        open.deletions().finish();
     }
 
     @Override
@@ -114,23 +116,26 @@ public final class ColumnarStore extends ReceiptTableStore {
 
     @Override
     public Optional<Schema> schema(Database database, String table) {
-        return Optional.ofNullable(databases.get(database).table(table))
-                .map(found -> found.state().schema());
+        return databases.get(database).schema(table);
     }
 
     @Override
     public void write(Database database, List<Write> writes) {
-        databases.get(database).write(writes, runner);
+        databases.get(database).deletions().write(writes);
     }
 
     @Override
     public void alter(Database database, String table, ColumnRewrite rewrite, List<Receipt> receipts) {
-        databases.get(database).alter(table, rewrite, receipts, runner);
+        databases.get(database).alter(table, rewrite, receipts);
     }
 
     @Override
     public ScanReport scan(Database database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
         ColumnarDatabase open = databases.get(database);
+        return open.deletions().scan(fragment, sink, (own, ownSink) -> scanStored(open, own, cancellation, ownSink));
+    }
+
+    private ScanReport scanStored(ColumnarDatabase open, Fragment fragment, Cancellation cancellation, BlockSink sink) {
         AtomicBoolean started = new AtomicBoolean();
         BlockSink trackingSink = block -> {
             started.set(true);
@@ -177,6 +182,9 @@ public final class ColumnarStore extends ReceiptTableStore {
         ColumnarTable table = open.table(name);
         if (table == null) {
             return true;
+        }
+        if (open.deletions().isUnfinished(name)) {
+            return super.scanReadable(database, name, condition, columns, sink);
         }
         List<Expr.Ref> refs = ChunkReader.refs(columns);
         ChunkPruner pruner = new ChunkPruner(condition);

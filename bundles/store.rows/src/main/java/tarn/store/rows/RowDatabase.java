@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
@@ -14,6 +15,7 @@ import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Column;
 import tarn.api.data.Rows;
+import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
@@ -28,6 +30,7 @@ import tarn.jdbc.ReceiptTable;
 import tarn.jdbc.SqlDatabase;
 import tarn.jdbc.SqlExceptions;
 import tarn.jdbc.SqlSession;
+import tarn.jdbc.StagedDeletions;
 import tarn.store.rows.sql.RowStoreEngine;
 import tarn.store.rows.sql.RowTable;
 import tarn.store.rows.sql.SqlExpressionTranslator;
@@ -36,7 +39,7 @@ import tarn.store.rows.sql.SqlExpressionTranslator;
  * One open database of the row store. A change is committed and then made visible to scans, both under the database's
  * write lock.
  */
-final class RowDatabase {
+final class RowDatabase implements StagedDeletions.DeletionTarget {
     /** An edit of this many rows gives their space back. Later rows reuse that of a smaller one. */
     private static final int RECLAIM_ROWS = 1_000;
 
@@ -44,6 +47,7 @@ final class RowDatabase {
     private final RowStoreEngine engine;
     private final SqlDatabase database;
     private final ReceiptTable receiptTable;
+    private final StagedDeletions deletions;
 
     /** A scan holds its table's read lock, because widening a column or dropping the table would invalidate its SQL. */
     private final Map<String, ReentrantReadWriteLock> locks = new ConcurrentHashMap<>();
@@ -61,6 +65,25 @@ final class RowDatabase {
         this.engine = engine;
         database = engine.database();
         receiptTable = new ReceiptTable(database);
+        deletions = new StagedDeletions(database, this);
+        if (!engine.dialect().isServer()) {
+            deletions.load();
+        }
+    }
+
+    /** Writes and scans go through it. */
+    StagedDeletions deletions() {
+        return deletions;
+    }
+
+    @Override
+    public Optional<Schema> schema(String table) {
+        return Optional.ofNullable(tables().get(table)).map(RowTable::schema);
+    }
+
+    @Override
+    public void reclaimSpace() {
+        engine.reclaimSpace();
     }
 
     RowStoreEngine engine() {
@@ -107,7 +130,8 @@ final class RowDatabase {
         receipts().verify(cancellation);
     }
 
-    void write(List<Write> writes) {
+    @Override
+    public void commit(List<Write> writes) {
         AtomicLong inserted = new AtomicLong();
         List<Lock> acquiredLocks = new ArrayList<>();
         try {
@@ -155,7 +179,7 @@ final class RowDatabase {
     void alter(String table, ColumnRewrite rewrite, List<Receipt> receipts) {
         RowTable before = tables().get(table);
         if (before == null) {
-            write(List.of(new Write(table, rewrite.schema(), Rows.of(List.of()), receipts, null)));
+            commit(List.of(new Write(table, rewrite.schema(), Rows.of(List.of()), receipts, null)));
             return;
         }
         RowTableAlteration alteration = new RowTableAlteration(engine, before, rewrite);
@@ -216,6 +240,10 @@ final class RowDatabase {
     }
 
     void dropTable(String table) {
+        deletions.whileDropping(table, () -> drop(table));
+    }
+
+    private void drop(String table) {
         withoutScans(table, () -> {
             Map<String, RowTable> tables = tables();
             database.commit(session -> {
@@ -225,6 +253,7 @@ final class RowDatabase {
                     engine.dropTable(session, table);
                     ColumnCatalog.removeTable(session, known);
                 }
+                StagedDeletions.forget(session, table);
                 ReceiptTable.dropTable(session, table);
             });
             tables.remove(table);

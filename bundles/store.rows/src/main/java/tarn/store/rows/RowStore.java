@@ -35,7 +35,6 @@ import tarn.jdbc.SqliteDatabase;
 import tarn.jdbc.SqliteIntegrityCheck;
 import tarn.store.rows.postgres.PostgresEngine;
 import tarn.store.rows.sql.RowStoreEngine;
-import tarn.store.rows.sql.RowTable;
 import tarn.store.rows.sqlite.SqliteEngine;
 
 /** The store of ordinary typed tables, which other tools can read, in PostgreSQL or SQLite. */
@@ -70,6 +69,7 @@ public final class RowStore extends ReceiptTableStore {
         RowDatabase opened = openDatabase(database);
         try {
             opened.tables();
+            opened.deletions().finish();
         } catch (TarnException failure) {
             openDatabases.remove(database);
             opened.engine().database().close();
@@ -108,17 +108,18 @@ public final class RowStore extends ReceiptTableStore {
 
     @Override
     public Optional<Schema> schema(Database database, String table) {
-        return Optional.ofNullable(openDatabase(database).tables().get(table)).map(RowTable::schema);
+        return openDatabase(database).schema(table);
     }
 
     @Override
     public void write(Database database, List<Write> writes) {
-        openDatabase(database).write(writes);
+        openDatabase(database).deletions().write(writes);
     }
 
     @Override
     public ScanReport scan(Database database, Fragment fragment, Cancellation cancellation, BlockSink sink) {
-        return openDatabase(database).scan(fragment, cancellation, sink);
+        RowDatabase open = openDatabase(database);
+        return open.deletions().scan(fragment, sink, (own, ownSink) -> open.scan(own, cancellation, ownSink));
     }
 
     @Override
@@ -153,7 +154,9 @@ public final class RowStore extends ReceiptTableStore {
 
     @Override
     public void reclaimSpace(Database database) {
-        openDatabase(database).engine().reclaimSpace();
+        RowDatabase open = openDatabase(database);
+        open.reclaimSpace();
+        open.deletions().finish();
     }
 
     @Override

@@ -134,6 +134,16 @@ public final class ChunkFile implements SqlDatabase {
         return fault == null && detectingDamage(file::shrink);
     }
 
+    @Override
+    public long freeBytes() {
+        return file.freeBytes();
+    }
+
+    @Override
+    public long fileBytes() {
+        return file.fileBytes();
+    }
+
     public void backup(Path target) {
         file.backup(target);
     }

@@ -60,6 +60,7 @@ final class FileSalvager {
         for (String name : source.tableNames()) {
             copyTable(Objects.requireNonNull(source.table(name)));
         }
+        pending.add(source.deletions()::copyTo);
         flush();
     }
 

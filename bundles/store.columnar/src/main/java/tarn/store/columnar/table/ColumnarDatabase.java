@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.data.Rows;
+import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.store.ColumnRewrite;
@@ -18,6 +19,7 @@ import tarn.api.store.Receipt;
 import tarn.api.store.Write;
 import tarn.jdbc.ReceiptTable;
 import tarn.jdbc.SqliteDatabase.CommitDurability;
+import tarn.jdbc.StagedDeletions;
 import tarn.kit.concurrent.ParallelRunner;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.chunk.PartCache;
@@ -31,7 +33,7 @@ import tarn.store.columnar.file.DamageTolerantRead;
  * An open columnar database: the tables of one file. Each change is committed and then published to scans, both under
  * the file's write lock.
  */
-public final class ColumnarDatabase {
+public final class ColumnarDatabase implements StagedDeletions.DeletionTarget {
     private static final Logger LOG = LoggerFactory.getLogger(ColumnarDatabase.class);
 
     /** An edit that deletes this many rows, or replaces this many chunks, gives the space back before it returns. */
@@ -48,11 +50,12 @@ public final class ColumnarDatabase {
     private final DatabaseMaintenance maintenance;
     private final TableRegistry tables;
     private final ColumnarWriter writer;
+    private final StagedDeletions deletions;
     private final LostReceiptTracker lostReceipts;
     private List<DamageReport> lastCheckedDamage = List.of();
 
     /** {@code wakeCompactor} is called when {@link #maintenance()} has new work. */
-    public ColumnarDatabase(ChunkFile file, PartCache cache, Runnable wakeCompactor) {
+    public ColumnarDatabase(ChunkFile file, PartCache cache, ParallelRunner runner, Runnable wakeCompactor) {
         this.file = file;
         this.cache = cache;
         this.receipts = new ReceiptTable(file);
@@ -62,7 +65,9 @@ public final class ColumnarDatabase {
         this.rewriter = new ChunkRewriter(file, allocator, cache);
         this.maintenance = new DatabaseMaintenance(file, allocator, rewriter, wakeCompactor);
         this.tables = new TableRegistry(file, allocator, maintenance::watch);
-        this.writer = new ColumnarWriter(file, allocator, tables, rewriter, maintenance);
+        this.writer = new ColumnarWriter(file, allocator, tables, rewriter, maintenance, runner);
+        this.deletions = new StagedDeletions(file, this);
+        deletions.load();
         this.lostReceipts = new LostReceiptTracker(file, tables.names());
     }
 
@@ -94,8 +99,20 @@ public final class ColumnarDatabase {
         return tables.find(name);
     }
 
-    public void write(List<Write> writes, ParallelRunner runner) {
-        for (TableWrite done : writer.write(writes, runner)) {
+    /** Writes and scans go through it. */
+    public StagedDeletions deletions() {
+        return deletions;
+    }
+
+    @Override
+    public Optional<Schema> schema(String table) {
+        return Optional.ofNullable(tables.find(table))
+                .map(found -> found.state().schema());
+    }
+
+    @Override
+    public void commit(List<Write> writes) {
+        for (TableWrite done : writer.write(writes)) {
             // Maintenance purges after a small edit, and after a load that replaces rows, whose next rows reuse the
             // space.
             if (done.appended().isEmpty()
@@ -105,16 +122,14 @@ public final class ColumnarDatabase {
         }
     }
 
-    public void alter(String name, ColumnRewrite rewrite, List<Receipt> receipts, ParallelRunner runner) {
+    public void alter(String name, ColumnRewrite rewrite, List<Receipt> receipts) {
         withRewriteLock(name, table -> {
-                    writer.alter(table, rewrite, receipts, runner);
+                    writer.alter(table, rewrite, receipts);
                     return table;
                 })
                 .ifPresentOrElse(
                         this::reclaimSpace,
-                        () -> write(
-                                List.of(new Write(name, rewrite.schema(), Rows.of(List.of()), receipts, null)),
-                                runner));
+                        () -> commit(List.of(new Write(name, rewrite.schema(), Rows.of(List.of()), receipts, null))));
     }
 
     public long delete(String name, Expr condition, List<Receipt> updated) {
@@ -134,6 +149,10 @@ public final class ColumnarDatabase {
     }
 
     public void dropTable(String name) {
+        deletions.whileDropping(name, () -> drop(name));
+    }
+
+    private void drop(String name) {
         ColumnarTable table = tables.findAndLock(name);
         if (table == null) {
             file.commit(CommitDurability.SYNCED, session -> ReceiptTable.dropTable(session, name));
@@ -146,6 +165,7 @@ public final class ColumnarDatabase {
                     ChunkList.replace(session, table.id(), table.state().chunks(), List.of(), ChunkListTotals.ZERO);
                     ChunkList.dropTable(session, table.id());
                     CatalogTable.dropTable(session, table.id());
+                    StagedDeletions.forget(session, name);
                     ReceiptTable.dropTable(session, name);
                 });
                 List<Chunk> chunks = table.state().chunks();
@@ -209,6 +229,7 @@ public final class ColumnarDatabase {
                 .forEach(state -> state.withRollups(state.chunks()).forEach(cache::evict));
     }
 
+    @Override
     public void reclaimSpace() {
         boolean more = true;
         while (more) {

@@ -29,6 +29,7 @@ final class ColumnarWriter {
     private final TableRegistry tables;
     private final ChunkRewriter rewriter;
     private final DatabaseMaintenance maintenance;
+    private final ParallelRunner runner;
 
     /** One table's part in a commit. */
     private record TableCommit(
@@ -44,16 +45,18 @@ final class ColumnarWriter {
             ChunkAllocator allocator,
             TableRegistry tables,
             ChunkRewriter rewriter,
-            DatabaseMaintenance maintenance) {
+            DatabaseMaintenance maintenance,
+            ParallelRunner runner) {
         this.file = file;
         this.allocator = allocator;
         this.tables = tables;
         this.rewriter = rewriter;
         this.maintenance = maintenance;
+        this.runner = runner;
     }
 
     /** Commits the writes, and returns what they did to each table. */
-    List<TableWrite> write(List<Write> writes, ParallelRunner runner) {
+    List<TableWrite> write(List<Write> writes) {
         // Sorted, so that two transactions take their tables' rewrite locks in the same order.
         Map<String, List<Write>> byTable = new TreeMap<>();
         writes.forEach(write -> byTable.computeIfAbsent(write.table(), name -> new ArrayList<>())
@@ -81,7 +84,7 @@ final class ColumnarWriter {
     }
 
     /** Rewrites the chunks that an alteration changes. The caller holds the table's rewrite lock. */
-    void alter(ColumnarTable table, ColumnRewrite rewrite, List<Receipt> receipts, ParallelRunner runner) {
+    void alter(ColumnarTable table, ColumnRewrite rewrite, List<Receipt> receipts) {
         TableState before = table.state();
         table.parts().requireComplete(before);
         TableLayout layout = new TableLayout(rewrite.schema());

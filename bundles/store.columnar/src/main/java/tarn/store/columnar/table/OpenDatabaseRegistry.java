@@ -14,6 +14,7 @@ import tarn.api.wiring.Switchboard;
 import tarn.jdbc.SqliteDatabase;
 import tarn.jdbc.SqliteIntegrityCheck;
 import tarn.kit.Worker;
+import tarn.kit.concurrent.ParallelRunner;
 import tarn.store.columnar.chunk.PartCache;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.ChunkFileFormat;
@@ -27,6 +28,7 @@ public final class OpenDatabaseRegistry {
 
     private final Switchboard switchboard;
     private final PartCache cache;
+    private final ParallelRunner runner;
 
     /** Keyed by {@link SqliteDatabase#key}. */
     private final Map<String, ColumnarDatabase> open = new ConcurrentHashMap<>();
@@ -36,9 +38,10 @@ public final class OpenDatabaseRegistry {
 
     private final Worker compactor = new Worker("compactor", this::runMaintenance);
 
-    public OpenDatabaseRegistry(Switchboard switchboard, PartCache cache) {
+    public OpenDatabaseRegistry(Switchboard switchboard, PartCache cache, ParallelRunner runner) {
         this.switchboard = switchboard;
         this.cache = cache;
+        this.runner = runner;
         compactor.start();
     }
 
@@ -120,7 +123,7 @@ public final class OpenDatabaseRegistry {
         finishSwap(database);
         SqliteDatabase file = SqliteDatabase.open(database, ChunkFileFormat.CURRENT, switchboard);
         try {
-            return new ColumnarDatabase(new ChunkFile(database.name(), file), cache, compactor::wake);
+            return new ColumnarDatabase(new ChunkFile(database.name(), file), cache, runner, compactor::wake);
         } catch (RuntimeException failure) {
             file.close();
             throw failure;
