@@ -182,7 +182,7 @@ final class GrafanaQueryRunner {
     }
 
     private Map<String, Set<String>> visibleTables() {
-        Map<String, Set<String>> tables = new HashMap<>(topology.tables());
+        Map<String, Set<String>> tables = new HashMap<>(topology.tablesAndViews());
         tables.keySet().removeIf(dbms -> !exchange.caller().sees(dbms));
         return tables;
     }

@@ -80,6 +80,11 @@ final class PanelPayload {
         return all.stream().findFirst().map(String::strip);
     }
 
+    /** The nodes that {@code servers} names, or else the network. */
+    String destination() {
+        return list("servers").isEmpty() ? GrafanaQueryRunner.NETWORK : String.join(",", list("servers"));
+    }
+
     boolean has(String key) {
         return values.containsKey(key);
     }

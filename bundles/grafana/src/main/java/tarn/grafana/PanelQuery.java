@@ -50,7 +50,7 @@ final class PanelQuery {
         this.payload = payload;
         String defaultType =
                 payload.has("sql") ? "sql" : payload.text("details").isPresent() ? "info" : "increments";
-        this.type = payload.choice("type", defaultType, "increments", "period", "sql", "info", "map");
+        this.type = payload.choice("type", defaultType, "increments", "period", "sql", "aggregations", "info", "map");
     }
 
     /** The result as Grafana frames: a frame for each series, or one table. */
@@ -67,6 +67,7 @@ final class PanelQuery {
         return switch (type) {
             case "info" -> PanelResult.table(runCommand());
             case "map" -> PanelResult.table(nodeLocations());
+            case "aggregations" -> new AggregationPanel(queries, dashboard, payload).run();
             default -> new PanelSelectBuilder(queries, dashboard, payload, type).run();
         };
     }

@@ -67,9 +67,7 @@ final class PanelSelectBuilder {
         payload.requireOnlyKeys(
                 statement.isPresent() ? "SQL" : type,
                 Stream.concat(KEYS.stream(), typeKeys).toList());
-        destination = payload.list("servers").isEmpty()
-                ? GrafanaQueryRunner.NETWORK
-                : String.join(",", payload.list("servers"));
+        destination = payload.destination();
         table = findTable();
         timeColumnName = payload.text("time_column")
                 .map(name -> table.column(name).name())
@@ -155,7 +153,7 @@ final class PanelSelectBuilder {
                 : payload.list("value_column");
         for (String value : values) {
             String column = table.column(value).name();
-            for (String function : functions()) {
+            for (String function : functions(payload, FUNCTIONS, DEFAULT_FUNCTIONS)) {
                 String alias = function + "_" + (values.size() == 1 ? "val" : column);
                 outputs.add(function + "(" + GrafanaSqlQuoting.identifier(column) + ") as "
                         + GrafanaSqlQuoting.identifier(alias));
@@ -169,16 +167,16 @@ final class PanelSelectBuilder {
                 + payload.number("limit", 0).map(rows -> " limit " + rows).orElse("");
     }
 
-    private List<String> functions() {
+    static List<String> functions(PanelPayload payload, List<String> allowed, List<String> defaults) {
         List<String> functions = payload.list("functions").stream()
                 .map(name -> name.toLowerCase(Locale.ROOT))
                 .distinct()
                 .toList();
-        if (!FUNCTIONS.containsAll(functions)) {
+        if (!allowed.containsAll(functions)) {
             throw PanelPayload.badOption(
-                    "The payload's functions must be among " + FUNCTIONS + ", not " + functions + ".");
+                    "The payload's functions must be among " + allowed + ", not " + functions + ".");
         }
-        return functions.isEmpty() ? DEFAULT_FUNCTIONS : functions;
+        return functions.isEmpty() ? defaults : functions;
     }
 
     private List<String> conditions() {

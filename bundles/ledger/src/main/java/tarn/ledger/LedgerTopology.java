@@ -74,6 +74,11 @@ public final class LedgerTopology implements NetworkTopology {
     }
 
     @Override
+    public List<MaterializedView> materializedViews() {
+        return MaterializedView.listedIn(ledger);
+    }
+
+    @Override
     public int memberId() {
         return membership.memberId();
     }
@@ -214,7 +219,7 @@ public final class LedgerTopology implements NetworkTopology {
 
     @Override
     public void withdrawTable(String dbms, String table) {
-        if (membership.isOperator()) {
+        if (membership.isOperator() && !MaterializedView.isStateTable(table)) {
             localLedger.submitOwn(
                     ChangeKind.WITHDRAW, ClusterPolicy.forTable(ownClusterId(), "", new PolicyTableName(dbms, table)));
             ledger.saveAndSend();

@@ -26,6 +26,7 @@ import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.node.SpaceReclaimer;
+import tarn.api.query.MaterializedView;
 import tarn.api.recovery.CommitRecords;
 import tarn.api.replication.Replication;
 import tarn.api.store.DatabaseCatalog;
@@ -148,6 +149,10 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
 
     /** Refuses what the options rule out, and creates the database for a first table. */
     private void checkAdmission(String dbms, String table) {
+        if (MaterializedView.isStateTable(table)) {
+            // No option may keep a view from freezing, since its table's rows could then never be removed.
+            return;
+        }
         OperatorOptions options = context.runState().options();
         if (!options.running()) {
             throw new TarnException(ErrorCode.NOT_AVAILABLE, "The operator is stopped. To start it: run operator");
@@ -160,6 +165,12 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
         }
         if (context.schemas().localSchema(dbms, table).isPresent()) {
             return;
+        }
+        if (context.topology().materializedView(dbms, table).isPresent()) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "%s.%s is a materialized view. Send the rows to its table, or to a table of another name."
+                            .formatted(dbms, table));
         }
         if (!options.createTable()) {
             throw new TarnException(

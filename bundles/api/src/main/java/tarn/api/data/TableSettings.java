@@ -20,6 +20,9 @@ public final class TableSettings {
     /** Followed by a materialized view's name. The value's first word is the columns that it uses, with commas. */
     public static final String VIEW_PREFIX = "view.";
 
+    /** Followed by the id of a materialized view that was dropped, whose frozen buckets may so be removed. */
+    public static final String DROPPED_VIEW_PREFIX = "dropped_view.";
+
     static final String SHARED_PREFIX = "set.";
     static final String LOCAL_PREFIX = "local.";
 

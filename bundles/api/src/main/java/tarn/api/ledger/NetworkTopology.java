@@ -4,8 +4,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.data.Schema;
+import tarn.api.query.MaterializedView;
 import tarn.api.wiring.ProvidedBy;
 
 /**
@@ -41,6 +44,28 @@ public interface NetworkTopology {
 
     /** The names of the network's tables, by database. */
     Map<String, Set<String>> tables();
+
+    /** The network's materialized views. They are not among its {@link #tables}. */
+    default List<MaterializedView> materializedViews() {
+        return List.of();
+    }
+
+    /** The materialized view of a name, if there is one. */
+    default Optional<MaterializedView> materializedView(String dbms, String name) {
+        return materializedViews().stream()
+                .filter(view -> view.dbms().equals(dbms) && view.name().equals(name))
+                .findFirst();
+    }
+
+    /** The names of what can be queried as a table, by database: the tables and the materialized views. */
+    default Map<String, Set<String>> tablesAndViews() {
+        Map<String, Set<String>> names = new TreeMap<>();
+        tables().forEach((dbms, tables) -> names.put(dbms, new TreeSet<>(tables)));
+        materializedViews()
+                .forEach(view -> names.computeIfAbsent(view.dbms(), dbms -> new TreeSet<>())
+                        .add(view.name()));
+        return names;
+    }
 
     /** All the columns that any cluster has published, system ones first, each with the widest type. */
     Optional<Schema> schema(String dbms, String table);

@@ -5,7 +5,6 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,6 +16,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
+import tarn.api.data.TableSettings;
 import tarn.api.ledger.Ledger;
 import tarn.api.ledger.Policy;
 
@@ -26,10 +28,11 @@ import tarn.api.ledger.Policy;
  *
  * @param id 16 hex digits, which tell it from earlier views of the same name
  * @param reads the table's columns that the query names. Later ones are kept from it, as they could change its meaning.
- * @param columns the names given apart from the query; empty if none are
+ * @param columns its own, with the types that they had when it was created
  * @param zone that of the query's buckets and time literals
  * @param retention empty if its buckets are kept for ever
  * @param revision counts the changes of its retention
+ * @param aggregation the options of the {@code set aggregations} that made it; empty if SQL did
  */
 public record MaterializedView(
         String dbms,
@@ -37,11 +40,12 @@ public record MaterializedView(
         String id,
         String table,
         List<Column> reads,
-        List<String> columns,
+        List<Column> columns,
         String query,
         ZoneId zone,
         String retention,
-        long revision) {
+        long revision,
+        String aggregation) {
     public static final String POLICY_TYPE = "materialized_view";
 
     private static final String STATE_TABLE_PREFIX = "tarn_view_";
@@ -68,27 +72,31 @@ public record MaterializedView(
     /** The views in a ledger. A policy that someone has written by hand, and that defines none, is passed over. */
     public static List<MaterializedView> listedIn(Ledger ledger) {
         return ledger.policies(POLICY_TYPE).stream()
-                .flatMap(policy -> of(policy).stream())
+                .flatMap(policy -> parse(policy::text).stream())
                 .toList();
     }
 
-    public static Optional<MaterializedView> of(Policy policy) {
+    /** Reads {@link #toSetting}; empty for anything else. */
+    public static Optional<MaterializedView> ofSetting(String value) {
+        Map<String, String> fields = new HashMap<>();
+        for (String field : value.substring(value.indexOf(' ') + 1).split("&", -1)) {
+            int equals = field.indexOf('=');
+            fields.put(field.substring(0, Math.max(0, equals)), field.substring(equals + 1));
+        }
+        return parse(key -> decode(fields.getOrDefault(key, "")));
+    }
+
+    /** Whether a table records that the view with this id was dropped. */
+    public static boolean isDropped(String id, TableProperties table) {
+        return table.setting(TableSettings.DROPPED_VIEW_PREFIX + id).isPresent();
+    }
+
+    private static Optional<MaterializedView> parse(UnaryOperator<String> field) {
         try {
-            MaterializedView view = ofFields(policy::text);
-            return isStateTable(stateTable(view.id)) ? Optional.of(view) : Optional.empty();
+            return Optional.of(ofFields(field)).filter(view -> isStateTable(stateTable(view.id)));
         } catch (IllegalArgumentException | IndexOutOfBoundsException | DateTimeException malformed) {
             return Optional.empty();
         }
-    }
-
-    /** Reads {@link #toSetting}. */
-    public static MaterializedView ofSetting(String value) {
-        Map<String, String> fields = new HashMap<>();
-        for (String field : value.substring(value.indexOf(' ') + 1).split("&", -1)) {
-            String[] pair = field.split("=", -1);
-            fields.put(pair[0], decode(pair[1]));
-        }
-        return ofFields(key -> fields.getOrDefault(key, ""));
     }
 
     public Policy toPolicy() {
@@ -107,11 +115,21 @@ public record MaterializedView(
 
     /** @param period empty for none */
     public MaterializedView withRetention(String period) {
-        return new MaterializedView(dbms, name, id, table, reads, columns, query, zone, period, revision + 1);
+        return new MaterializedView(
+                dbms, name, id, table, reads, columns, query, zone, period, revision + 1, aggregation);
     }
 
     public MaterializedView withId(String other) {
-        return new MaterializedView(dbms, name, other, table, reads, columns, query, zone, retention, revision);
+        return new MaterializedView(
+                dbms, name, other, table, reads, columns, query, zone, retention, revision, aggregation);
+    }
+
+    /** Its columns, as lists of tables show them. */
+    public Schema schema() {
+        Schema plain = new Schema(columns);
+        return plain.timeAxis()
+                .map(time -> plain.withProperties(TableProperties.NONE.withTimeColumn(time)))
+                .orElse(plain);
     }
 
     @Override
@@ -125,46 +143,43 @@ public record MaterializedView(
         fields.put("name", name);
         fields.put("view_id", id);
         fields.put("table", table);
-        fields.put(
-                "reads",
-                join(reads.stream()
-                        .flatMap(
-                                column -> Stream.of(column.name(), column.type().name()))));
-        fields.put("columns", join(columns.stream()));
+        fields.put("reads", format(reads));
+        fields.put("columns", format(columns));
         fields.put("sql", query);
         fields.put("timezone", zone.getId());
         fields.put("retention", retention);
         fields.put("revision", Long.toString(revision));
+        fields.put("aggregation", aggregation);
         return fields;
     }
 
     private static MaterializedView ofFields(UnaryOperator<String> field) {
-        List<String> pairs = split(field.apply("reads"));
-        List<Column> reads = new ArrayList<>();
-        for (int i = 0; i < pairs.size(); i += 2) {
-            reads.add(new Column(pairs.get(i), ColumnType.valueOf(pairs.get(i + 1))));
-        }
         return new MaterializedView(
                 field.apply("dbms"),
                 field.apply("name"),
                 field.apply("view_id"),
                 field.apply("table"),
-                List.copyOf(reads),
-                split(field.apply("columns")),
+                parseColumns(field.apply("reads")),
+                parseColumns(field.apply("columns")),
                 field.apply("sql"),
                 ZoneId.of(field.apply("timezone")),
                 field.apply("retention"),
-                Long.parseLong(field.apply("revision")));
+                Long.parseLong(field.apply("revision")),
+                field.apply("aggregation"));
     }
 
-    private static String join(Stream<String> words) {
-        return words.map(MaterializedView::encode).collect(Collectors.joining(" "));
+    private static String format(List<Column> columns) {
+        return columns.stream()
+                .map(column -> encode(column.name()) + ":" + column.type())
+                .collect(Collectors.joining(" "));
     }
 
-    private static List<String> split(String text) {
-        return text.isEmpty()
-                ? List.of()
-                : Stream.of(text.split(" ", -1)).map(MaterializedView::decode).toList();
+    private static List<Column> parseColumns(String text) {
+        return Stream.of(text.split(" ", -1))
+                .filter(word -> !word.isEmpty())
+                .map(word -> word.split(":", -1))
+                .map(pair -> new Column(decode(pair[0]), ColumnType.valueOf(pair[1])))
+                .toList();
     }
 
     private static String encode(String text) {

@@ -3,6 +3,7 @@ package tarn.api.sql;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import tarn.api.query.MaterializedView;
 
 /**
  * A statement that changes rows or tables. The rows that it reads are planned apart, with {@link
@@ -56,7 +57,7 @@ public sealed interface ChangeStatement extends PlannedStatement {
         }
     }
 
-    /** {@code ALTER TABLE}, or {@code ALTER MATERIALIZED VIEW}. */
+    /** {@code ALTER TABLE}, which may name a materialized view. */
     record AlterTable(String dbms, String table, List<TableAction> actions, boolean ifExists)
             implements ChangeStatement {
         @Override
@@ -70,6 +71,50 @@ public sealed interface ChangeStatement extends PlannedStatement {
         @Override
         public String command() {
             return "DROP TABLE";
+        }
+    }
+
+    /** {@code CREATE MATERIALIZED VIEW}. Its query has been checked, and the view has no id yet. */
+    record CreateMaterializedView(MaterializedView view, List<TableAction> options, boolean ifNotExists)
+            implements ChangeStatement {
+        @Override
+        public String dbms() {
+            return view.dbms();
+        }
+
+        @Override
+        public String table() {
+            return view.name();
+        }
+
+        @Override
+        public String command() {
+            return "CREATE MATERIALIZED VIEW";
+        }
+    }
+
+    /** {@code ALTER MATERIALIZED VIEW}. */
+    record AlterMaterializedView(String dbms, String table, List<TableAction> actions, boolean ifExists)
+            implements ChangeStatement {
+        @Override
+        public String command() {
+            return "ALTER MATERIALIZED VIEW";
+        }
+    }
+
+    /** {@code DROP MATERIALIZED VIEW}. */
+    record DropMaterializedView(String dbms, String table, boolean ifExists) implements ChangeStatement {
+        @Override
+        public String command() {
+            return "DROP MATERIALIZED VIEW";
+        }
+    }
+
+    /** {@code REFRESH MATERIALIZED VIEW}. */
+    record RefreshMaterializedView(String dbms, String table) implements ChangeStatement {
+        @Override
+        public String command() {
+            return "REFRESH MATERIALIZED VIEW";
         }
     }
 }

@@ -123,6 +123,7 @@ public record ConnectionCommands(
         NamedArguments arguments = NamedArguments.of(call);
         String dbms = NamedArguments.databaseOption(call, arguments.options().allowing("dbms"));
         builtIns.requireWritable(dbms);
+        resolver.requireNoViews(dbms, arguments.table());
         dropExecutor.dropTables(connections.get(dbms), resolver.localTables(dbms, Optional.of(arguments.table())));
         partitionRules.remove(dbms, Optional.of(arguments.table()));
         propagateDrops.run();

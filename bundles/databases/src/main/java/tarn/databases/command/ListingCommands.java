@@ -132,7 +132,7 @@ public record ListingCommands(
 
     private Set<String> tableAndPartitionNames(String dbms, Cancellation cancellation) {
         Set<String> names = new TreeSet<>();
-        for (String table : databases.tables(dbms)) {
+        for (String table : resolver.localTables(dbms, Optional.empty())) {
             names.add(table);
             partitionRules.listPartitions(dbms, table, cancellation).forEach(partition -> names.add(partition.name()));
         }

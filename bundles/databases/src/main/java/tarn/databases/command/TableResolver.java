@@ -6,9 +6,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
+import tarn.api.data.TableSettings;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
+import tarn.api.query.MaterializedView;
 import tarn.api.store.Database;
 import tarn.api.store.DatabaseCatalog;
 import tarn.databases.builtin.BuiltInDatabases;
@@ -27,16 +30,36 @@ public record TableResolver(DatabaseCatalog databases, BuiltInDatabases builtIns
     /** The given table, which must exist on this node, or all of the database's local tables if none is given. */
     Set<String> localTables(String dbms, Optional<String> table) {
         table.ifPresent(name -> localSchema(dbms, name));
-        return table.map(Set::of).orElseGet(() -> new TreeSet<>(databases.tables(dbms)));
+        return table.map(Set::of).orElseGet(() -> visibleTables(dbms));
+    }
+
+    /** Refuses to drop a table from under its materialized views. */
+    void requireNoViews(String dbms, String table) {
+        TableProperties properties = localSchema(dbms, table).properties();
+        Set<String> views =
+                new TreeSet<>(properties.settings(TableSettings.VIEW_PREFIX).keySet());
+        if (!views.isEmpty()) {
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE,
+                    "Materialized views read %s.%s: %s. Remove them first, with DROP MATERIALIZED VIEW."
+                            .formatted(dbms, table, String.join(", ", views)));
+        }
+    }
+
+    private Set<String> visibleTables(String dbms) {
+        Set<String> tables = new TreeSet<>(databases.tables(dbms));
+        tables.removeIf(MaterializedView::isStateTable);
+        return tables;
     }
 
     Schema localSchema(String dbms, String table) {
-        return databases.schema(dbms, table).orElseThrow(() -> unknownTable(dbms, table, databases.tables(dbms)));
+        return databases.schema(dbms, table).orElseThrow(() -> unknownTable(dbms, table, visibleTables(dbms)));
     }
 
     /** The union of the table's columns in the ledger and on this node. */
     Schema schema(String dbms, String table) {
-        Optional<Schema> published = topology.schema(dbms, table);
+        Optional<Schema> published = topology.schema(dbms, table)
+                .or(() -> topology.materializedView(dbms, table).map(MaterializedView::schema));
         if (published.isEmpty()) {
             Set<String> remoteTables = publishedTables().get(dbms);
             if (remoteTables != null && !isLocal(dbms)) {
@@ -49,7 +72,7 @@ public record TableResolver(DatabaseCatalog databases, BuiltInDatabases builtIns
     }
 
     Map<String, Set<String>> publishedTables() {
-        return topology.tables();
+        return topology.tablesAndViews();
     }
 
     private static TarnException unknownTable(String dbms, String table, Set<String> known) {

@@ -2,6 +2,7 @@ package tarn.ledger.command;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -139,7 +140,7 @@ public final class TopologyCommands implements Commands {
         Map<String, Policy> operators = new HashMap<>();
         ledger.policies(PolicyFields.OPERATOR).forEach(operator -> operators.put(operator.text("member"), operator));
         List<List<Object>> rows = new ArrayList<>();
-        for (PolicyTableName table : matchingTables(options, call.caller())) {
+        for (PolicyTableName table : matching(topology.layout().tables(), options, call.caller())) {
             for (Cluster cluster : topology.layout().holders(table)) {
                 for (ClusterMember member : cluster.members()) {
                     Policy operator = operators.getOrDefault(
@@ -173,20 +174,25 @@ public final class TopologyCommands implements Commands {
 
     private Reply showVirtualTables(Invocation call) {
         Options options = Options.of(call, "dbms", "table", "format");
+        Map<PolicyTableName, PolicyTableName> sources = new HashMap<>();
+        topology.layout().tables().forEach(table -> sources.put(table, table));
+        topology.materializedViews()
+                .forEach(view -> sources.putIfAbsent(
+                        new PolicyTableName(view.dbms(), view.name()), new PolicyTableName(view.dbms(), view.table())));
         return options.show(new Reply.Table(
                 List.of("DBMS", "Table", "Clusters"),
-                matchingTables(options, call.caller()).stream()
+                matching(sources.keySet(), options, call.caller()).stream()
                         .map(table -> List.of(
                                 table.dbms(),
                                 table.table(),
-                                topology.layout().holders(table).stream()
+                                topology.layout().holders(sources.getOrDefault(table, table)).stream()
                                         .map(Cluster::name)
                                         .collect(Collectors.joining(", "))))
                         .toList()));
     }
 
-    private List<PolicyTableName> matchingTables(Options options, Caller caller) {
-        return topology.layout().tables().stream()
+    private static List<PolicyTableName> matching(Collection<PolicyTableName> tables, Options options, Caller caller) {
+        return tables.stream()
                 .filter(table -> caller.sees(table.dbms()))
                 .filter(table -> matches(options, "dbms", table.dbms()) && matches(options, "table", table.table()))
                 .sorted(Comparator.comparing(PolicyTableName::toString))

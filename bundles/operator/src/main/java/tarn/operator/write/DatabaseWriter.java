@@ -14,6 +14,7 @@ import tarn.api.data.Schema;
 import tarn.api.data.TableSettings;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.query.MaterializedView;
 import tarn.api.store.BatchId;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.RowSegment;
@@ -166,7 +167,9 @@ public final class DatabaseWriter {
             for (StagedLoad staged : tableWrite.staged()) {
                 lastRowIds.put(staged.load().table(), staged.receipt().lastRowId());
                 buffers.onCommitted(staged, tableWrite.schema(), now);
-                context.statistics().recordLoad(staged, tableWrite.isImmediate(), now);
+                if (!MaterializedView.isStateTable(staged.load().table())) {
+                    context.statistics().recordLoad(staged, tableWrite.isImmediate(), now);
+                }
             }
             tableWrite.duplicates().forEach(load -> context.statistics().recordDuplicate(load, now));
         }
@@ -237,7 +240,8 @@ public final class DatabaseWriter {
             Schema widened = context.schemas()
                     .widen(name, tableWrite.schema(), load.batch().schema());
             if (tableWrite.staged().isEmpty()
-                    && databases.schema(dbms, load.table()).isEmpty()) {
+                    && databases.schema(dbms, load.table()).isEmpty()
+                    && !MaterializedView.isStateTable(load.table())) {
                 context.schemas().checkTableLimit(name, newTables.size());
                 newTables.add(load.table());
             }

@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
+import tarn.api.query.MaterializedView;
 import tarn.api.store.BatchId;
 import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
@@ -111,7 +112,9 @@ final class PendingTableWrite {
                 id,
                 lastRowId,
                 start.now(),
-                start.options().archiveExtension(load.batch().extension()));
+                MaterializedView.isStateTable(start.table())
+                        ? null
+                        : start.options().archiveExtension(load.batch().extension()));
         if (start.counter() > 0) {
             receipt = BatchReceipts.withNote(receipt, Receipt.COUNTER, start.counter());
         }

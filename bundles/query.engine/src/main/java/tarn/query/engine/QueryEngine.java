@@ -27,6 +27,7 @@ import tarn.api.load.BatchLoader;
 import tarn.api.monitor.MetricSource;
 import tarn.api.net.PeerClient;
 import tarn.api.net.RemoteDispatcher;
+import tarn.api.node.ErrorLog;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Variables;
@@ -44,11 +45,11 @@ import tarn.kit.concurrent.CachedThreadPool;
 import tarn.kit.concurrent.ParallelRunner;
 import tarn.kit.function.FunctionLender;
 import tarn.kit.schema.IdentifierRules;
+import tarn.query.engine.aggregations.AggregationCommands;
 import tarn.query.engine.catalog.RowCountCache;
 import tarn.query.engine.catalog.ViewCatalog;
 import tarn.query.engine.change.ChangeCoordinator;
 import tarn.query.engine.change.ChangeServices;
-import tarn.query.engine.change.ViewHooks;
 import tarn.query.engine.change.site.ChangeParticipant;
 import tarn.query.engine.command.QueryReportCommands;
 import tarn.query.engine.command.SqlCommand;
@@ -68,6 +69,7 @@ import tarn.query.engine.task.FragmentTaskServer;
 import tarn.query.engine.task.LocalTaskRunner;
 import tarn.query.engine.task.PeerTimeoutTracker;
 import tarn.query.engine.task.RemoteTaskRunner;
+import tarn.query.engine.view.MaterializedViews;
 
 /**
  * The bundle's component. It provides the query commands, {@link QueryService}, the query metrics, and the endpoint
@@ -75,12 +77,13 @@ import tarn.query.engine.task.RemoteTaskRunner;
  */
 @Component(
         immediate = true,
-        service = {QueryService.class, Commands.class, Endpoint.class, MetricSource.class})
+        service = {QueryService.class, Commands.class, Endpoint.class, MetricSource.class, QueryEngine.class})
 public final class QueryEngine implements QueryService, Commands, Endpoint, MetricSource {
     private final CachedThreadPool threads = new CachedThreadPool("tarn-query");
     private final EngineServices services;
     private final FragmentTaskServer taskServer;
     private final ChangeParticipant participant;
+    private final MaterializedViews materializedViews;
     private final List<Command> commands;
 
     @Activate
@@ -99,7 +102,8 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
             @Reference AuditLog audit,
             @Reference TableChanges changes,
             @Reference BatchLoader loader,
-            @Reference CommandDispatcher dispatcher) {
+            @Reference CommandDispatcher dispatcher,
+            @Reference ErrorLog errors) {
         MemoryBudget.setLimit(launch.number("query.memory", Runtime.getRuntime().maxMemory() / 3));
         SpillSpace.setDirectory(() -> home.directory(WorkDirectory.TEMPORARY));
         LocalTaskRunner localRunner = new LocalTaskRunner(databases, topology, replication, switchboard, variables);
@@ -113,11 +117,16 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
                 remoteDispatcher,
                 launch,
                 new SchemaProbe(localRunner, remoteRunner, peerTimeouts, threads));
-        ViewHooks viewHooks = ViewHooks.NONE;
+        ViewCatalog views = new ViewCatalog(ledger, topology, databases);
+        materializedViews = new MaterializedViews(
+                new MaterializedViews.NodeServices(databases, loader, planner, errors),
+                views.materialized(),
+                localRunner.freezes(),
+                functions);
         participant = new ChangeParticipant(
                 new ChangeParticipant.SiteServices(
                         databases, topology, replication, changes, loader, dispatcher, launch.limits()),
-                viewHooks);
+                materializedViews);
         services = new EngineServices(
                 planner,
                 switchboard,
@@ -127,11 +136,11 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
                 new QueryDeadlines(),
                 new QueryHistory(switchboard),
                 functions,
-                new ViewCatalog(ledger, topology, databases),
+                views,
                 new RowCountCache(),
                 new ChangeCoordinator(
                         new ChangeServices(participant, peerClient, topology, ledger, databases),
-                        viewHooks,
+                        materializedViews,
                         launch.limits()),
                 audit,
                 new ParallelRunner("query-worker"),
@@ -139,6 +148,7 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
         List<Command> all = new ArrayList<>(new QueryReportCommands(services).commands());
         all.add(0, new Command(SqlCommand.HELP, new SqlCommand(services, databases, home, audit)::run));
         all.add(new Command(ViewListCommand.HELP, new ViewListCommand(services.views())::run));
+        all.addAll(new AggregationCommands(services, this).commands());
         commands = List.copyOf(all);
     }
 
@@ -181,6 +191,10 @@ public final class QueryEngine implements QueryService, Commands, Endpoint, Metr
         } else {
             taskServer.serve(exchange);
         }
+    }
+
+    public MaterializedViews materializedViews() {
+        return materializedViews;
     }
 
     @Override

@@ -190,7 +190,7 @@ class GrafanaIT {
             `value_column`: `valu`                             | 'value'
             `sql`: `select n from m`, `functions`: [`min`]     | functions
             `functions`: [`median`]                            | stddev
-            `type`: `aggregations`                             | increments
+            `type`: `aggregations`                             | set aggregations
             `table`: `nothing`                                 | nothing
             `interval`: `often`                                | 5 minutes
             `instructions`: `fast = true`                      | fast

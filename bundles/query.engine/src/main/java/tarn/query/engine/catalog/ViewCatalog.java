@@ -13,6 +13,7 @@ import tarn.api.error.TarnException;
 import tarn.api.ledger.Ledger;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.ledger.Policy;
+import tarn.api.query.MaterializedView;
 import tarn.api.sql.PlannedStatement;
 import tarn.api.sql.PlanningContext;
 import tarn.api.store.DatabaseCatalog;
@@ -21,12 +22,11 @@ import tarn.query.engine.task.QualifiedTableName;
 /** The network's views. Each is a ledger policy: {@code {"view": {"dbms": …, "name": …, "sql": …, "columns": […]}}}. */
 public final class ViewCatalog {
     private static final String TYPE = "view";
-    private static final String PENDING =
-            " The change is kept on this node, and will be published when a master answers.";
+    static final String PENDING = " The change is kept on this node, and will be published when a master answers.";
 
     private final Ledger ledger;
     private final NetworkTopology topology;
-    private final DatabaseCatalog databases;
+    private final MaterializedViewCatalog materialized;
     private volatile @Nullable ViewIndex index;
 
     /** The view policies of one revision of the ledger, by name. Every query looks its tables up here. */
@@ -35,7 +35,40 @@ public final class ViewCatalog {
     public ViewCatalog(Ledger ledger, NetworkTopology topology, DatabaseCatalog databases) {
         this.ledger = ledger;
         this.topology = topology;
-        this.databases = databases;
+        this.materialized = new MaterializedViewCatalog(ledger, topology, databases);
+    }
+
+    public MaterializedViewCatalog materialized() {
+        return materialized;
+    }
+
+    /** Fails, as {@link #find} does, if a site that had not heard of the view has made a table of its name. */
+    public Optional<MaterializedView> findMaterialized(QualifiedTableName name) {
+        Optional<MaterializedView> view = materialized.find(name);
+        if (view.isPresent() && isTable(name)) {
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE,
+                    "'" + name
+                            + "' is both a materialized view and a table. Remove the table with 'drop table' on the nodes that have it.");
+        }
+        return view;
+    }
+
+    /** Refuses the name of a table or of a plain view. */
+    public void checkUnused(QualifiedTableName name) {
+        if (isTable(name) || findPolicy(name).isPresent()) {
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE,
+                    "'%s' is a %s. Give the materialized view another name."
+                            .formatted(name, isTable(name) ? "table" : "view"));
+        }
+    }
+
+    private void checkNotMaterialized(QualifiedTableName name) {
+        if (materialized.find(name).isPresent()) {
+            throw new TarnException(
+                    ErrorCode.SQL_FAILURE, "'" + name + "' is a materialized view. DROP MATERIALIZED VIEW removes it.");
+        }
     }
 
     /** Fails if rows have since made a table of the same name, because either answer would hide the other. */
@@ -58,6 +91,7 @@ public final class ViewCatalog {
     public String create(PlannedStatement.CreateView view) {
         QualifiedTableName name = new QualifiedTableName(view.dbms(), view.name());
         Optional<Policy> existing = findPolicy(name);
+        checkNotMaterialized(name);
         if (isTable(name)) {
             throw new TarnException(ErrorCode.SQL_FAILURE, "'" + name + "' is a table. Give the view another name.");
         }
@@ -86,6 +120,7 @@ public final class ViewCatalog {
             return "Dropped the view " + name + "."
                     + (ledger.drop(existing.get().id()) ? "" : PENDING);
         }
+        checkNotMaterialized(name);
         String absent = "There is no view '" + name + "'.";
         if (!view.ifExists()) {
             throw new TarnException(ErrorCode.UNKNOWN_TABLE, absent + " 'get views' lists them.");
@@ -106,7 +141,7 @@ public final class ViewCatalog {
 
     /** Refuses a view among the tables of {@code include}. */
     public void checkIncludable(QualifiedTableName name) {
-        if (isView(name)) {
+        if (isView(name) || materialized.find(name).isPresent()) {
             throw new TarnException(
                     ErrorCode.SQL_FAILURE,
                     "'" + name + "' is a view, and include takes only tables. Add its rows with UNION ALL.");
@@ -136,8 +171,6 @@ public final class ViewCatalog {
 
     private boolean isTable(QualifiedTableName name) {
         return topology.schema(name.dbms(), name.table()).isPresent()
-                || (databases.connected().stream()
-                                .anyMatch(database -> database.name().equals(name.dbms()))
-                        && databases.schema(name.dbms(), name.table()).isPresent());
+                || materialized.stored(name.dbms(), name.table()).isPresent();
     }
 }

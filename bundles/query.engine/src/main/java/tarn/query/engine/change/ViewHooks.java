@@ -8,8 +8,6 @@ import tarn.query.engine.exec.StatementContext;
 
 /** The part that materialized views take in statements. */
 public interface ViewHooks extends ChangeGuard {
-    ViewHooks NONE = (statement, context, schemas) -> Optional.empty();
-
     /** Sees every statement first. Returns the reply if it has carried the statement out. */
     Optional<QueryPlan> run(ChangeStatement statement, StatementContext context, SchemaChanger schemas);
 }

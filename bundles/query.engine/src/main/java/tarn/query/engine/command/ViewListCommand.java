@@ -1,5 +1,6 @@
 package tarn.query.engine.command;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -24,14 +25,16 @@ public record ViewListCommand(ViewCatalog views) {
         Options options = Options.of(call, "dbms", "format");
         Caller caller = call.caller();
         Optional<String> only = IdentifierRules.databaseFilter(options, caller);
-        // A query may name the tables and columns of databases that a confined caller may not use.
-        List<List<String>> rows = views.queries().entrySet().stream()
-                .filter(view -> only.map(view.getKey().dbms()::equals)
-                        .orElse(caller.sees(view.getKey().dbms())))
-                .sorted(Comparator.comparing(view -> view.getKey().toString()))
-                .map(view ->
-                        List.of(view.getKey().dbms(), view.getKey().table(), caller.confined() ? "" : view.getValue()))
-                .toList();
-        return options.show(new Reply.Table(List.of("Database", "View", "Query"), rows));
+        // A plain view may name the tables and columns of databases that a confined caller may not use.
+        List<List<String>> rows = new ArrayList<>();
+        views.queries()
+                .forEach((name, query) ->
+                        rows.add(List.of(name.dbms(), name.table(), caller.confined() ? "" : query, "false", "")));
+        views.materialized()
+                .all()
+                .forEach(view -> rows.add(List.of(view.dbms(), view.name(), view.query(), "true", view.retention())));
+        rows.removeIf(row -> !only.map(row.get(0)::equals).orElse(caller.sees(row.get(0))));
+        rows.sort(Comparator.comparing(row -> row.get(0) + "." + row.get(1)));
+        return options.show(new Reply.Table(List.of("Database", "View", "Query", "Materialized", "Retention"), rows));
     }
 }

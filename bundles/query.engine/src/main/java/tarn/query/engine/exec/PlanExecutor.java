@@ -2,18 +2,22 @@ package tarn.query.engine.exec;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.BlockSink;
 import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
+import tarn.api.query.ViewStates;
 import tarn.kit.concurrent.ParallelRunner;
 import tarn.query.engine.explain.StepProfile;
 import tarn.query.engine.fanout.BackgroundBlockCursor;
+import tarn.query.engine.fanout.NodeAttempt;
 import tarn.query.engine.fanout.QueryFanout;
 import tarn.query.engine.operator.OperatorContext;
 import tarn.query.engine.operator.RowRangeSink;
+import tarn.query.engine.task.QualifiedTableName;
 
 /** Runs a plan's nodes: scans at the sites, and each of the others with its operator. */
 final class PlanExecutor implements OperatorContext {
@@ -54,13 +58,18 @@ final class PlanExecutor implements OperatorContext {
         if (node instanceof ScanNode scan) {
             // Each site keeps to the limit, but their merged rows can exceed it.
             BlockSink limited = new RowRangeSink(0, QueryFanout.rowLimit(scan.fragment()), named);
-            scans.fanoutOf(scan.source())
-                    .run(
-                            options.tablesOf(scan.source()),
-                            scans.fragmentOf(scan),
-                            cancellation,
-                            profile == null ? attempt -> {} : profile::recordAttempt,
-                            limited);
+            QueryFanout fanout = scans.fanoutOf(scan.source());
+            List<QualifiedTableName> tables = options.tablesOf(scan.source());
+            Consumer<NodeAttempt> observer = profile == null ? attempt -> {} : profile::recordAttempt;
+            ViewStates states = scan.source().view();
+            if (states == null) {
+                fanout.run(tables, scans.fragmentOf(scan), null, cancellation, observer, limited);
+            } else {
+                ViewScan view = new ViewScan(states, scan.fragment(), tables);
+                view.run(
+                        partials -> fanout.run(tables, view.live(), view.frozen(), cancellation, observer, partials),
+                        limited);
+            }
         } else {
             OperatorFactory.operatorFor(node, this).run(named);
         }

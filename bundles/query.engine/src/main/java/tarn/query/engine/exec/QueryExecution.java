@@ -51,6 +51,7 @@ public final class QueryExecution {
     private long now = Timestamps.now();
     private ScanRouting scans;
     private boolean readsRowsOfChange;
+    private @Nullable Expr conditionOfChange;
     private Optional<QueryService.ChangeSummary> change = Optional.empty();
     private ResultOmissions announced = ResultOmissions.NONE;
 
@@ -95,6 +96,11 @@ public final class QueryExecution {
     /** Whether the statement has read a table at the sites of its destination. */
     public boolean hasRead(QualifiedTableName table) {
         return fanout.hasRouted(table);
+    }
+
+    /** The filter with which the changed table's scan was planned; null if it has none. */
+    public @Nullable Expr conditionOfChange() {
+        return conditionOfChange;
     }
 
     /** What the statement has changed; empty for a query. */
@@ -181,7 +187,9 @@ public final class QueryExecution {
 
     private PlannedStatement planIn(PlanningContext context) {
         if (readsRowsOfChange) {
-            return services.planner().planRows(sql, context);
+            QueryPlan plan = services.planner().planRows(sql, context);
+            conditionOfChange = scans.filtersOfTarget(plan.root()).findFirst().orElse(null);
+            return plan;
         }
         return adjustments == null
                 ? services.planner().plan(sql, context)

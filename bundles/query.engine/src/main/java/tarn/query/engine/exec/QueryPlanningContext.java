@@ -21,6 +21,7 @@ import tarn.api.query.Aggregate;
 import tarn.api.query.CastProvider;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.MaterializedView;
 import tarn.api.sql.PlanningContext;
 import tarn.kit.security.CallerVariables;
 import tarn.query.engine.task.ExtensionColumns;
@@ -76,6 +77,11 @@ record QueryPlanningContext(
     }
 
     @Override
+    public Optional<MaterializedView> materializedView(String dbms, String name) {
+        return services.views().findMaterialized(new QualifiedTableName(caller().checkDatabase(dbms), name));
+    }
+
+    @Override
     public Schema schema(TableSource table) {
         caller().checkDatabase(table.dbms());
         return scans.fanoutOf(table).resolveTables(options.tablesOf(table));
@@ -87,7 +93,8 @@ record QueryPlanningContext(
     }
 
     @Override
-    public long estimateRows(TableSource table) {
+    public long estimateRows(TableSource source) {
+        TableSource table = new TableSource(source.dbms(), source.table(), source.main());
         return services.rowCounts()
                 .rows(options.tablesOf(table), scans.fanoutOf(table).routing().destination(), () -> countRows(table));
     }

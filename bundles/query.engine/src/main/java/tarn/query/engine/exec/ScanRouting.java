@@ -1,7 +1,10 @@
 package tarn.query.engine.exec;
 
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tarn.api.plan.PlanNode;
 import tarn.api.plan.ScanNode;
+import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.query.engine.fanout.QueryFanout;
 
@@ -27,6 +30,12 @@ final class ScanRouting {
 
     Fragment fragmentOf(ScanNode scan) {
         return target != null && target.is(scan.source()) ? target.restrict(scan.fragment()) : scan.fragment();
+    }
+
+    Stream<Expr> filtersOfTarget(PlanNode node) {
+        return node instanceof ScanNode scan && target != null && target.is(scan.source())
+                ? Stream.ofNullable(scan.fragment().filter())
+                : node.inputs().stream().flatMap(this::filtersOfTarget);
     }
 
     /** A routing under which even the changed table is read at all its sites. */

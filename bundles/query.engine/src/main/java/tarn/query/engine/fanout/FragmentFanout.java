@@ -26,6 +26,7 @@ import tarn.columns.sort.SortedBlockMerger;
 import tarn.query.engine.fanout.ConcurrentBlockStreams.BlockQueue;
 import tarn.query.engine.fanout.QueryFanout.FanoutServices;
 import tarn.query.engine.fanout.QuerySite.SiteNode;
+import tarn.query.engine.frozen.ViewRead;
 import tarn.query.engine.task.CompanionFolding;
 import tarn.query.engine.task.FragmentTask;
 import tarn.query.engine.task.FragmentTaskResult;
@@ -43,9 +44,16 @@ final class FragmentFanout {
     private final RoutingOptions routing;
     private final QueryRoute route;
     private final Fragment fragment;
+    private final @Nullable ViewRead view;
     private final Consumer<NodeAttempt> observer;
 
-    FragmentFanout(QueryFanout query, QueryRoute route, Fragment fragment, Consumer<NodeAttempt> observer) {
+    FragmentFanout(
+            QueryFanout query,
+            QueryRoute route,
+            Fragment fragment,
+            @Nullable ViewRead view,
+            Consumer<NodeAttempt> observer) {
+        this.view = view;
         this.query = query;
         this.services = query.services();
         this.routing = query.routing();
@@ -129,7 +137,8 @@ final class FragmentFanout {
                     route.plannedTimeColumn(),
                     route.historyOf(attempt.table),
                     CompanionFolding.foldedColumns(route.schema(), fragment),
-                    fragment);
+                    fragment,
+                    view);
             FragmentTaskResult result = node.local()
                     ? services.localRunner().run(task, fetchCancellation, attempt)
                     : services.remoteRunner().run(task, routing.caller(), timeout, fetchCancellation, attempt);

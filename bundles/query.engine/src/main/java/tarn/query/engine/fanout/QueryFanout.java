@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.BlockSink;
 import tarn.api.data.Schema;
@@ -17,6 +18,7 @@ import tarn.api.error.TarnException;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.query.Fragment;
 import tarn.query.engine.fanout.QuerySite.SiteNode;
+import tarn.query.engine.frozen.ViewRead;
 import tarn.query.engine.task.LocalTaskRunner;
 import tarn.query.engine.task.QualifiedTableName;
 import tarn.query.engine.task.RemoteTaskRunner;
@@ -128,12 +130,14 @@ public final class QueryFanout {
      * Runs a fragment for all sites and tables in parallel. A sorted selection stays sorted. What it adds to
      * {@link #omissions()} is known before the first block is pushed.
      *
+     * @param view the materialized view whose partial groups the fragment makes, or null
      * @param observer is told of each node that was asked
      * @throws QueryRestartException if the blocks pushed so far must be discarded
      */
     public void run(
             List<QualifiedTableName> tables,
             Fragment fragment,
+            @Nullable ViewRead view,
             Cancellation scanCancellation,
             Consumer<NodeAttempt> observer,
             BlockSink sink) {
@@ -141,7 +145,8 @@ public final class QueryFanout {
         synchronized (this) {
             failedNodes.forEach((node, failure) -> route.sites().forEach(site -> site.markFailed(node, failure)));
         }
-        new FragmentFanout(this, route, fragment, observer.andThen(this::recordAttempt)).run(scanCancellation, sink);
+        new FragmentFanout(this, route, fragment, view, observer.andThen(this::recordAttempt))
+                .run(scanCancellation, sink);
     }
 
     public synchronized ResultOmissions omissions() {

@@ -4,14 +4,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnHistory;
-import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
-import tarn.api.data.TableProperties;
 import tarn.api.ledger.UnheardMember;
+import tarn.query.engine.task.CompanionFolding;
 import tarn.query.engine.task.QualifiedTableName;
 import tarn.query.engine.task.SiteTimeColumns;
 
@@ -34,7 +32,7 @@ final class QueryRoute {
     /** Adds what the ledger or a node knows of a table. One table's alterations say nothing of another's columns. */
     void addSchema(QualifiedTableName table, Schema known) {
         Schema merged = schemas.merge(table, known, Schema::merge);
-        schema = withExactText(
+        schema = CompanionFolding.withExactText(
                 schemas.size() == 1
                         ? merged
                         : schemas.values().stream()
@@ -56,19 +54,6 @@ final class QueryRoute {
 
     ColumnHistory historyOf(QualifiedTableName table) {
         return schemas.getOrDefault(table, Schema.EMPTY).properties().history();
-    }
-
-    /** Quoted numbers are aggregated as floats, which would lose the words of a companion and round large integers. */
-    private static Schema withExactText(Schema merged) {
-        TableProperties properties = merged.properties();
-        Predicate<Column> inexact = column -> column.type() == ColumnType.NUMERIC_TEXT
-                && (properties.companionOf(column.name()).isPresent() || properties.hasLargeIntegers(column.name()));
-        if (merged.columns().stream().noneMatch(inexact)) {
-            return merged;
-        }
-        List<Column> columns = new ArrayList<>(merged.columns());
-        columns.replaceAll(column -> inexact.test(column) ? new Column(column.name(), ColumnType.TEXT) : column);
-        return new Schema(columns, properties);
     }
 
     /** The time column of the nodes that were asked, or else the ledger's. */

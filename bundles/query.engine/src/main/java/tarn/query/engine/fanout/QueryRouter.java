@@ -24,6 +24,7 @@ import tarn.api.ledger.UnheardMember;
 import tarn.api.net.Address;
 import tarn.api.net.RemoteDispatcher;
 import tarn.api.node.Launch;
+import tarn.api.query.MaterializedView;
 import tarn.api.store.DatabaseCatalog;
 import tarn.kit.command.SpellingSuggester;
 import tarn.query.engine.fanout.QuerySite.SiteNode;
@@ -240,7 +241,11 @@ public final class QueryRouter {
                 .orElseThrow(() -> new TarnException(
                         ErrorCode.UNKNOWN_TABLE,
                         "This node has no table '" + name + "'."
-                                + SpellingSuggester.hint(name.table(), databases.tables(name.dbms()))
+                                + SpellingSuggester.hint(
+                                        name.table(),
+                                        databases.tables(name.dbms()).stream()
+                                                .filter(table -> !MaterializedView.isStateTable(table))
+                                                .toList())
                                 + " 'get tables' lists its tables; to ask other nodes, use 'run client () sql …'."));
     }
 

@@ -1,13 +1,16 @@
 package tarn.query.engine.task;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.Op;
@@ -37,7 +40,7 @@ public final class CompanionFolding {
     }
 
     /** Folds the columns that the sender named, and any others that are read or stored as text here. */
-    static Fragment fold(Fragment fragment, Set<String> foldedColumns, Schema stored) {
+    public static Fragment fold(Fragment fragment, Set<String> foldedColumns, Schema stored) {
         Map<String, String> companions = new HashMap<>(stored.properties().companions());
         if (companions.isEmpty()) {
             return fragment;
@@ -51,6 +54,19 @@ public final class CompanionFolding {
         companions.keySet().removeIf(column -> !folded.contains(column) && !isText(stored, column));
         companions.values().removeIf(companion -> stored.find(companion).isEmpty());
         return fragment.mapExpressions(expr -> expr.replaceColumns(column -> fold(column, companions)));
+    }
+
+    /** Quoted numbers are aggregated as floats, which would lose the words of a companion and round large integers. */
+    public static Schema withExactText(Schema merged) {
+        TableProperties properties = merged.properties();
+        Predicate<Column> inexact = column -> column.type() == ColumnType.NUMERIC_TEXT
+                && (properties.companionOf(column.name()).isPresent() || properties.hasLargeIntegers(column.name()));
+        if (merged.columns().stream().noneMatch(inexact)) {
+            return merged;
+        }
+        List<Column> columns = new ArrayList<>(merged.columns());
+        columns.replaceAll(column -> inexact.test(column) ? new Column(column.name(), ColumnType.TEXT) : column);
+        return new Schema(columns, properties);
     }
 
     private static Expr fold(Expr.Ref column, Map<String, String> companions) {

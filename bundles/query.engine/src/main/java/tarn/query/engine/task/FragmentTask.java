@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.data.ColumnHistory;
 import tarn.api.net.Address;
 import tarn.api.query.Fragment;
+import tarn.query.engine.frozen.ViewRead;
 
 /**
  * A request to one node to run a fragment on one table.
@@ -18,6 +19,7 @@ import tarn.api.query.Fragment;
  * @param history the column history that the fragment's names and types belong to
  * @param foldedColumns see {@link CompanionFolding#foldedColumns}
  * @param fragment null asks for the table's schema, which comes as one row of nulls, or as no row if there is no table
+ * @param view the materialized view whose partial groups the fragment makes; null for any other query
  */
 public record FragmentTask(
         String dbms,
@@ -31,7 +33,8 @@ public record FragmentTask(
         String timeColumn,
         ColumnHistory history,
         Set<String> foldedColumns,
-        @Nullable Fragment fragment) {
+        @Nullable Fragment fragment,
+        @Nullable ViewRead view) {
 
     /**
      * The ids of the cluster's members whose rows the answer must hold.
@@ -61,6 +64,7 @@ public record FragmentTask(
                 "",
                 ColumnHistory.EMPTY,
                 Set.of(),
+                null,
                 null);
     }
 }

@@ -6,6 +6,7 @@ import static tarn.query.engine.task.ExpressionCodec.encodeList;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.time.DateTimeException;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import tarn.api.query.Fragment;
 import tarn.api.query.GroupLimit;
 import tarn.api.query.Sort;
 import tarn.kit.json.Json;
+import tarn.query.engine.frozen.ViewRead;
 import tarn.query.engine.task.FragmentTask.MemberCoverage;
 
 /** Encodes a task as JSON. */
@@ -57,6 +59,10 @@ final class FragmentTaskCodec {
                 json.put("keys", encodeList(group.keys(), ExpressionCodec::encodeExpr));
                 json.put("aggregates", encodeList(group.aggregates(), ExpressionCodec::encodeAggregate));
             }
+        }
+        ViewRead view = task.view();
+        if (view != null) {
+            json.put("view", Arrays.asList(view.name(), view.id(), view.positions(), encodeExpr(view.filter())));
         }
         return Json.toBytes(json);
     }
@@ -97,7 +103,8 @@ final class FragmentTaskCodec {
                                     table,
                                     expressions.decodeOptionalExpr(json.required("filter")),
                                     decodeShape(json, expressions))
-                            : null);
+                            : null,
+                    json.has("view") ? decodeView(json.required("view"), expressions) : null);
         } catch (IllegalArgumentException | DateTimeException malformed) {
             throw new TarnException(
                     ErrorCode.BAD_SYNTAX,
@@ -105,6 +112,14 @@ final class FragmentTaskCodec {
                             + "). Run the same version of Tarn on both nodes.",
                     malformed);
         }
+    }
+
+    private static ViewRead decodeView(JsonNode json, ExpressionCodec expressions) {
+        return new ViewRead(
+                json.required(0).asText(),
+                json.required(1).asText(),
+                decodeList(json.required(2), JsonNode::asInt),
+                expressions.decodeOptionalExpr(json.required(3)));
     }
 
     private static Set<Integer> decodeIds(JsonNode json) {

@@ -18,23 +18,27 @@ import tarn.columns.expression.VectorComparisons;
  * Gives a task the oldest version of the protocol in which it has its meaning, so that most queries work while a
  * network is being upgraded and the others fail. Version 1, that of release 0.2.0, ordered text by code point, had
  * other rules for text as numbers and for FIRST and LAST, folded no companions, and had no library functions, bucket
- * offsets, limits per group or altered columns.
+ * offsets, limits per group or altered columns. Version 2 had no materialized views.
  */
 final class FragmentVersions {
-    static final int LATEST = 2;
+    static final int LATEST = 3;
+    private static final int WITHOUT_VIEWS = 2;
 
     private static final int OLDEST = 1;
 
     private FragmentVersions() {}
 
     static int neededBy(FragmentTask task) {
+        if (task.view() != null) {
+            return LATEST;
+        }
         Fragment fragment = task.fragment();
         boolean changed = fragment != null
                 && (!task.foldedColumns().isEmpty()
                         || !task.history().equals(ColumnHistory.EMPTY)
                         || hasChanged(fragment.filter())
                         || hasChanged(fragment.shape()));
-        return changed ? LATEST : OLDEST;
+        return changed ? WITHOUT_VIEWS : OLDEST;
     }
 
     /** Refuses a task whose sender means something else by it, or would misread the reply. */

@@ -26,6 +26,8 @@ import tarn.api.replication.Replication.Completeness;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.expression.ExpressionEvaluator;
+import tarn.query.engine.frozen.FreezeLog;
+import tarn.query.engine.frozen.ViewScanner;
 
 /** Runs tasks on this node's databases, for local queries and for peers. */
 public final class LocalTaskRunner {
@@ -34,6 +36,7 @@ public final class LocalTaskRunner {
     private final Replication replication;
     private final Switchboard switchboard;
     private final Variables variables;
+    private final FreezeLog freezes;
     private final AtomicInteger runningScans = new AtomicInteger();
     private boolean includesHeldBack;
 
@@ -48,6 +51,11 @@ public final class LocalTaskRunner {
         this.replication = replication;
         this.switchboard = switchboard;
         this.variables = variables;
+        this.freezes = new FreezeLog(databases, replication, switchboard);
+    }
+
+    public FreezeLog freezes() {
+        return freezes;
     }
 
     /** A runner that also reads the streamed rows which are acknowledged, but not yet shown to queries. */
@@ -97,7 +105,17 @@ public final class LocalTaskRunner {
         }
         runningScans.incrementAndGet();
         try {
-            return FragmentTaskResult.of(guard.scan(fragment, cancellation, sink));
+            return FragmentTaskResult.of(
+                    task.view() == null
+                            ? guard.scan(fragment, cancellation, sink)
+                            : new ViewScanner(databases, freezes, guard::scan)
+                                    .scan(
+                                            task.dbms(),
+                                            fragment,
+                                            task.view(),
+                                            !task.cluster().isEmpty(),
+                                            cancellation,
+                                            sink));
         } finally {
             runningScans.decrementAndGet();
         }

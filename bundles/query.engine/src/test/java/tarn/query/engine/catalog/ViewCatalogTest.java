@@ -66,10 +66,10 @@ class ViewCatalogTest {
         Caller confined = new Caller("line1", Right.READER, Set.of("plant"), Caller.Origin.HERE);
 
         assertEquals(
-                "[{\"Database\":\"office\",\"View\":\"rates\",\"Query\":\"select 7 as n\"}]",
+                "[{\"Database\":\"office\",\"View\":\"rates\",\"Query\":\"select 7 as n\",\"Materialized\":\"false\",\"Retention\":\"\"}]",
                 node.run("get views where dbms = office and format = json").text());
         assertEquals(
-                "[{\"Database\":\"plant\",\"View\":\"counted\",\"Query\":\"\"}]",
+                "[{\"Database\":\"plant\",\"View\":\"counted\",\"Query\":\"\",\"Materialized\":\"false\",\"Retention\":\"\"}]",
                 node.run("get views where format = json", confined, Map.of(), new Cancellation())
                         .text());
     }

@@ -57,7 +57,8 @@ class FragmentVersionsTest {
                 "",
                 ColumnHistory.EMPTY,
                 Set.of(folded),
-                fragment);
+                fragment,
+                null);
     }
 
     private static ObjectNode encode(FragmentTask task) throws IOException {

@@ -61,7 +61,8 @@ class HistoryGuardTest {
                         "",
                         planned.properties().history(),
                         Set.of(),
-                        ALL),
+                        ALL,
+                        null),
                 false);
     }
 

@@ -216,7 +216,8 @@ public final class InMemoryQueryNetwork {
                                     ? OptionalLong.empty()
                                     : unsupported(proxy, method, given)),
                     fake(BatchLoader.class, InMemoryQueryNetwork::unsupported),
-                    fake(CommandDispatcher.class, InMemoryQueryNetwork::unsupported));
+                    fake(CommandDispatcher.class, InMemoryQueryNetwork::unsupported),
+                    text -> {});
         }
 
         private QueryPlanner planner() {

@@ -11,6 +11,7 @@ import tarn.api.query.MaterializedView;
 import tarn.kit.units.RetentionPeriod;
 import tarn.query.planner.analyze.bind.Analysis;
 import tarn.query.planner.analyze.bind.SizeLimits;
+import tarn.query.planner.analyze.scope.Field;
 import tarn.query.planner.analyze.scope.Relation;
 import tarn.query.planner.analyze.view.ViewGrouping;
 import tarn.query.planner.analyze.view.ViewQueryContext;
@@ -21,18 +22,20 @@ import tarn.query.planner.syntax.SqlErrors;
 record MaterializedViewAnalyzer(Analysis analysis, SqlParser parser) {
 
     /** Checks a new view's query. The view has no id yet. */
-    MaterializedView define(String dbms, String name, List<String> columns, String query) {
+    MaterializedView define(String dbms, String name, List<String> given, String query) {
         ZoneId zone = analysis.context().zone();
-        ViewGrouping grouping =
-                new ViewGrouping(analyze(query, dbms, zone, null).plan());
-        grouping.checkStatesCanWiden();
-        MaterializedView view =
-                new MaterializedView(dbms, name, "", grouping.table(), grouping.reads(), columns, query, zone, "", 0);
-        Relation rows = expand(view, false, false);
+        Relation rows = analyze(query, dbms, zone, null).named(new Relation.RelationName(name, dbms, name), given);
         SizeLimits.checkHeight(rows.plan());
+        ViewGrouping grouping = new ViewGrouping(rows.plan());
+        grouping.checkStatesCanWiden();
         Set<String> names = new HashSet<>();
         rows.fields().forEach(field -> StatementAnalyzer.requireNew(names, field.name()));
-        return view;
+        List<Column> columns = rows.fields().stream()
+                .filter(field -> field.kind() == Field.FieldKind.PLAIN)
+                .map(field -> new Column(field.name(), field.value().type()))
+                .toList();
+        return new MaterializedView(
+                dbms, name, "", grouping.table(), grouping.reads(), columns, query, zone, "", 0, "");
     }
 
     Relation expand(MaterializedView view, boolean main, boolean extended) {
@@ -47,7 +50,9 @@ record MaterializedViewAnalyzer(Analysis analysis, SqlParser parser) {
                 : OptionalLong.of(RetentionPeriod.parse(view.retention()).cutoffMicros(now));
         Relation rows = analyze(view.query(), view.dbms(), view.zone(), view.reads());
         return rows.withPlan(new ViewGrouping(rows.plan()).overStates(view, main, cutoff, analysis.ids()))
-                .named(new Relation.RelationName(view.name(), view.dbms(), view.name()), view.columns());
+                .named(
+                        new Relation.RelationName(view.name(), view.dbms(), view.name()),
+                        view.columns().stream().map(Column::name).toList());
     }
 
     private Relation analyze(String query, String dbms, ZoneId zone, @Nullable List<Column> reads) {

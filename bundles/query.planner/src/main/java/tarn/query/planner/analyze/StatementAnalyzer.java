@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import tarn.api.plan.PlanNode;
 import tarn.api.query.Expr;
+import tarn.api.sql.ChangeStatement;
 import tarn.api.sql.PlannedStatement;
 import tarn.api.sql.PlanningContext;
 import tarn.api.sql.QueryPlan;
@@ -27,10 +28,12 @@ public final class StatementAnalyzer {
     private final PlanningContext context;
     private final Analysis analysis;
     private final QueryAnalyzer queries;
+    private final SqlParser parser;
 
     /** @param parser reads the queries of views */
     public StatementAnalyzer(PlanningContext context, SqlParser parser) {
         this.context = context;
+        this.parser = parser;
         this.analysis = Analysis.of(context);
         this.queries = new QueryAnalyzer(analysis, parser);
     }
@@ -45,6 +48,17 @@ public final class StatementAnalyzer {
         if (statement instanceof StatementSyntax.DropView view) {
             return new PlannedStatement.DropView(
                     dbmsOf(view.dbms()), IdentifierRules.table(view.name()), view.ifExists());
+        }
+        if (statement instanceof StatementSyntax.CreateMaterializedView view) {
+            return new ChangeStatement.CreateMaterializedView(
+                    new MaterializedViewAnalyzer(analysis, parser)
+                            .define(
+                                    dbmsOf(view.dbms()),
+                                    IdentifierRules.table(view.name()),
+                                    view.columns(),
+                                    view.text()),
+                    view.options(),
+                    view.ifNotExists());
         }
         if (statement instanceof ChangeSyntax change) {
             return new ChangeAnalyzer(analysis, queries).analyze(change);

@@ -14,6 +14,7 @@ import net.sf.jsqlparser.statement.select.Select;
 import tarn.kit.concurrent.BoundedCache;
 import tarn.query.planner.lex.SqlLexer;
 import tarn.query.planner.lex.SqlToken;
+import tarn.query.planner.parse.statement.MaterializedViewReader;
 import tarn.query.planner.parse.statement.RowChangeReader;
 import tarn.query.planner.parse.statement.TableDefinitionReader;
 import tarn.query.planner.parse.statement.TableStatementReader;
@@ -145,6 +146,12 @@ public final class SqlParser {
                 expectEnd();
                 return change;
             }
+            if (MaterializedViewReader.isAtStatement(tokens)) {
+                TableDefinitionReader tables = new TableDefinitionReader(tokens, operands, this::innerQuery);
+                StatementSyntax view = new MaterializedViewReader(tokens, operands, tables, this::queryText).read();
+                expectEnd();
+                return view;
+            }
             if (tokens.accept("create")) {
                 return createView();
             }
@@ -173,10 +180,14 @@ public final class SqlParser {
             SyntaxNode.Name view = operands.readTableName();
             List<String> columns = tokens.nextNameList();
             tokens.expect("as");
+            String text = queryText();
+            return new StatementSyntax.CreateView(view.table(), view.name(), columns, query(), text, replace);
+        }
+
+        private String queryText() {
             int start = tokens.position();
             rewriter.rewriteQuery();
-            String text = operands.textWithValues(tokens.between(start, tokens.position()));
-            return new StatementSyntax.CreateView(view.table(), view.name(), columns, query(), text, replace);
+            return operands.textWithValues(tokens.between(start, tokens.position()));
         }
 
         SyntaxNode expression() {

@@ -198,7 +198,7 @@ public final class ChangeParticipant implements AutoCloseable {
                     ChangeQuery.run(services, change, origin, edit.readSchema(), new BlockResultSink(edit));
             // If a load has widened a column meanwhile, its rows may have been read with the narrower type.
             if (stored(change.table()).columns().equals(stored.columns())) {
-                guard.check(change.table(), edit.toChange(change.id()));
+                guard.check(change.table(), edit.toChange(change.id()), query.conditionOfChange());
                 return new ChangeReply(
                         stored,
                         0,

@@ -79,7 +79,8 @@ public final class TableDefinitionReader {
             return readCreate();
         }
         boolean drops = tokens.accept("drop", "table");
-        if (!drops && !tokens.accept("alter", "table") && !tokens.accept("alter", "materialized", "view")) {
+        boolean view = tokens.accept("alter", "materialized", "view");
+        if (!drops && !view && !tokens.accept("alter", "table")) {
             throw tokens.errorAt(tokens.peek(1), "Only ALTER TABLE and ALTER MATERIALIZED VIEW are supported.");
         }
         boolean ifExists = tokens.accept("if", "exists");
@@ -96,7 +97,12 @@ public final class TableDefinitionReader {
             refuseByName();
         } while (tokens.accept(","));
         List<TableAction> all = checkedActions();
-        return new ChangeSyntax(table, (dbms, name) -> new ChangeStatement.AlterTable(dbms, name, all, ifExists), null);
+        return new ChangeSyntax(
+                table,
+                (dbms, name) -> view
+                        ? new ChangeStatement.AlterMaterializedView(dbms, name, all, ifExists)
+                        : new ChangeStatement.AlterTable(dbms, name, all, ifExists),
+                null);
     }
 
     private ChangeSyntax readCreate() {
@@ -239,6 +245,15 @@ public final class TableDefinitionReader {
                                 + " is not a type. Use boolean, bigint, float, timestamp or text."));
         return new DeclaredType(
                 type, written.argument().isEmpty() ? "" : written.name() + "(" + written.argument() + ")");
+    }
+
+    /** Reads {@code (retention = …)}. */
+    List<TableAction> readViewOptions() {
+        if (!tokens.isAt("(", TableSettings.RETENTION)) {
+            throw tokens.errorAt(tokens.peek(1), "A materialized view has the option retention, and no others.");
+        }
+        readOptions(true);
+        return List.copyOf(actions);
     }
 
     private void readOptions(boolean withValues) {

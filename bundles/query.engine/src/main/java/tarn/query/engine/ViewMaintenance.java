@@ -1,0 +1,50 @@
+package tarn.query.engine;
+
+import java.time.Duration;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import tarn.api.store.DatabaseCatalog;
+import tarn.api.store.DropRecord;
+import tarn.api.store.ExpiryGuard;
+import tarn.api.wiring.Switchboard;
+import tarn.kit.Worker;
+import tarn.query.engine.view.MaterializedViews;
+
+/** Offers the materialized views to whatever removes rows, and runs their background work. */
+@Component(immediate = true, service = ExpiryGuard.class)
+public final class ViewMaintenance implements ExpiryGuard {
+    private static final Duration TIDY_INTERVAL = Duration.ofSeconds(1);
+
+    private final MaterializedViews views;
+    private final Worker worker;
+
+    @Activate
+    public ViewMaintenance(@Reference QueryEngine engine, @Reference Switchboard switchboard) {
+        views = engine.materializedViews();
+        worker = new Worker("views", () -> {
+            switchboard.awaitStart();
+            if (switchboard.provides(DatabaseCatalog.class)) {
+                engine.materializedViews().tidy();
+            }
+            return TIDY_INTERVAL;
+        });
+        worker.start();
+    }
+
+    @Override
+    public long limitCutoff(String dbms, String table, long cutoffMicros) {
+        return views.limitCutoff(dbms, table, cutoffMicros);
+    }
+
+    @Override
+    public void guardRemoval(String dbms, String table, DropRecord.PartitionRange range, Runnable removal) {
+        views.guardRemoval(dbms, table, range, removal);
+    }
+
+    @Deactivate
+    void deactivate() {
+        worker.close();
+    }
+}
