@@ -2,6 +2,8 @@ package tarn.query.engine.aggregations;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Reply;
@@ -105,8 +108,8 @@ record AggregationReports(QueryService queries, Request request) {
                     "No aggregation is set for this table. To list them, run: get aggregations configs");
         }
         List<String> functions = functions(options);
-        Timestamps times =
-                new Timestamps(CastValues.parseZone(options.find("timezone").orElse("local")));
+        ZoneId zone = CastValues.parseZone(options.find("timezone").orElse("local"));
+        LongFunction<String> times = zone.equals(ZoneOffset.UTC) ? Timestamps::formatUtc : new Timestamps(zone)::format;
         long limit = options.number("limit", 0, Integer.MAX_VALUE)
                 .filter(given -> given > 0)
                 .orElse(Long.MAX_VALUE);
@@ -117,7 +120,7 @@ record AggregationReports(QueryService queries, Request request) {
             String column = Aggregation.of(view).orElseThrow().valueColumn();
             List<List<@Nullable Object>> rows = new ArrayList<>();
             for (IntervalValues each : read(view, limit)) {
-                List<@Nullable Object> row = new ArrayList<>(List.of(times.format(each.start)));
+                List<@Nullable Object> row = new ArrayList<>(List.of(times.apply(each.start)));
                 functions.forEach(function -> row.add(each.of(function)));
                 rows.add(row);
                 List<@Nullable Object> labelled = new ArrayList<>(row);

@@ -21,11 +21,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tarn.api.change.TableChange;
 import tarn.api.change.TableChanges;
 import tarn.api.command.Caller;
 import tarn.api.command.Cancellation;
@@ -44,6 +46,7 @@ import tarn.api.ledger.Ledger;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.load.BatchLoader;
+import tarn.api.load.RowBatch;
 import tarn.api.net.Address;
 import tarn.api.net.PeerCall;
 import tarn.api.net.PeerClient;
@@ -159,6 +162,7 @@ public final class InMemoryQueryNetwork {
         public final FakeVariables variables = new FakeVariables();
         public final FakeSwitchboard switchboard = new FakeSwitchboard();
         public final AtomicInteger calls = new AtomicInteger();
+        public final List<String> errors = new CopyOnWriteArrayList<>();
         public final ClusterMember member;
         public final QueryEngine engine;
         private final String cluster;
@@ -210,14 +214,27 @@ public final class InMemoryQueryNetwork {
                     variables,
                     new FakeHome(home),
                     (caller, change, failure) -> {},
+                    fake(TableChanges.class, this::changeSettings),
                     fake(
-                            TableChanges.class,
-                            (proxy, method, given) -> method.getName().equals("applied")
-                                    ? OptionalLong.empty()
+                            BatchLoader.class,
+                            (proxy, method, given) -> method.getName().equals("load")
+                                    ? data.load((RowBatch) given[0], id)
                                     : unsupported(proxy, method, given)),
-                    fake(BatchLoader.class, InMemoryQueryNetwork::unsupported),
                     fake(CommandDispatcher.class, InMemoryQueryNetwork::unsupported),
-                    text -> {});
+                    errors::add);
+        }
+
+        /** These nodes can commit a table's settings, but no change to its rows. */
+        private Object changeSettings(Object proxy, Method method, Object[] given) {
+            if (method.getName().equals("applied")) {
+                return OptionalLong.empty();
+            }
+            if (!(given[given.length - 1] instanceof TableChange change)
+                    || !change.edit().isEmpty()) {
+                return unsupported(proxy, method, given);
+            }
+            data.setProperties((String) given[1], change.schema().properties());
+            return new TableChanges.ChangeOutcome(0, false, List.of());
         }
 
         private QueryPlanner planner() {
@@ -244,6 +261,7 @@ public final class InMemoryQueryNetwork {
                 case "ledgerState" -> ledgerState;
                 case "clusters" -> clusters(node -> true);
                 case "untypedKeys" -> List.of();
+                case "declareTable" -> true;
                 case "ownCluster" ->
                     clusters(node -> node.cluster.equals(ownCluster)).stream().findFirst();
                 case "clustersOf" ->

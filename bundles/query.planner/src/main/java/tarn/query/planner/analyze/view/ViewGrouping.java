@@ -50,7 +50,7 @@ public final class ViewGrouping {
         List<PlanNode> nodes = nodesOf(plan).toList();
         if (nodes.stream().anyMatch(HeldValuesNode.class::isInstance)) {
             throw refusal(
-                    "aggregates of held values, such as time_weighted_avg(), which need the readings of other buckets",
+                    "aggregates of held values, such as time_avg(), which need the readings of other buckets",
                     "Keep first(), last() or avg() instead.");
         }
         List<PlanNode> scans = nodes.stream().filter(ScanNode.class::isInstance).toList();
