@@ -338,6 +338,7 @@ public final class SqliteDatabase implements SqlDatabase {
     }
 
     private static Connection connect(String name, String location, boolean writing) {
+        SqliteLibrary.requireRoomToLoad();
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
         config.setTempStore(SQLiteConfig.TempStore.MEMORY);

@@ -38,6 +38,8 @@ public final class RetentionService implements Commands {
     /** A crash sets the rules' times back by up to this much. They then catch up. */
     private static final Duration SAVE_INTERVAL = Duration.ofMinutes(10);
 
+    private static final Duration BRIEF_SAVE_INTERVAL = Duration.ofSeconds(5);
+
     private final DatabaseCatalog databases;
     private final RowExpiry expiry;
     private final NetworkTopology topology;
@@ -89,7 +91,7 @@ public final class RetentionService implements Commands {
         Set<String> connected =
                 databases.connected().stream().map(Database::name).collect(Collectors.toSet());
         tables.values().removeIf(table -> !connected.contains(table.rule().dbms()));
-        saveClock(SAVE_INTERVAL);
+        saveClock(tables.values().stream().anyMatch(TableRetention::isBrief) ? BRIEF_SAVE_INTERVAL : SAVE_INTERVAL);
         for (TableRetention table : tables.values()) {
             if (!worker.closed()) {
                 table.apply(clock.now(table.rule().key()), errors);

@@ -5,6 +5,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Schema;
+import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.node.ErrorLog;
 import tarn.api.store.DatabaseCatalog;
@@ -26,6 +29,7 @@ final class TableRetention {
     private final RowExpiry expiry;
     private final ClusterTurn turn;
 
+    private boolean brief;
     private long movedNanos;
     private long nextLookNanos = System.nanoTime();
     private Map<Integer, Long> seenMarks = Map.of();
@@ -51,6 +55,11 @@ final class TableRetention {
         return Optional.of(cutoff).filter(time -> time != NONE);
     }
 
+    /** Whether the period is so short that losing minutes of the rule's time would show. */
+    boolean isBrief() {
+        return brief;
+    }
+
     String state() {
         return state;
     }
@@ -62,7 +71,8 @@ final class TableRetention {
             if (isDue(nanos, nowMicros)) {
                 state = removeExpired(nanos);
             }
-        } catch (TarnException failure) {
+        } catch (RuntimeException thrown) {
+            TarnException failure = TarnException.of("remove the expired rows", thrown);
             String failed = "Failed. " + failure.getMessage();
             if (!failed.equals(state) && !Thread.currentThread().isInterrupted()) {
                 errors.add("The retention of %s cannot be applied. %s".formatted(rule.key(), failure.getMessage()));
@@ -84,6 +94,7 @@ final class TableRetention {
                 || nanos - movedNanos >= rule.interval().toNanos()) {
             cutoff = latest;
             movedNanos = nanos;
+            brief = rule.period().length().toHours() < 1;
             return true;
         }
         return dueNanos != null || (mayLook && !seenMarks.equals(databases.highWaterMarks(rule.dbms(), rule.table())));
@@ -91,6 +102,15 @@ final class TableRetention {
 
     /** Returns the state. */
     private String removeExpired(long nanos) {
+        Schema schema = databases.schema(rule.dbms(), rule.table()).orElse(Schema.EMPTY);
+        if (schema.find(rule.column())
+                .filter(column -> column.type() != ColumnType.TIMESTAMP)
+                .isPresent()) {
+            throw new TarnException(
+                    ErrorCode.BAD_OPTION,
+                    "Its time column '%s' no longer holds times. Run: alter table %s alter column %1$s type timestamp"
+                            .formatted(rule.column(), rule.table()));
+        }
         Map<Integer, Long> marks = databases.highWaterMarks(rule.dbms(), rule.table());
         DropRecord.PartitionRange range = DropRecord.PartitionRange.before(rule.column(), cutoff);
         boolean found = expiry.hasRows(rule.dbms(), rule.table(), range);

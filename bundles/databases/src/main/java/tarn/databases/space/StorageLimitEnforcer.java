@@ -2,8 +2,10 @@ package tarn.databases.space;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,17 +33,21 @@ final class StorageLimitEnforcer {
     /** A query or a backup that is under way keeps the space of dropped rows, and dropping more would not help. */
     private static final Duration RELEASE_WAIT = Duration.ofMinutes(10);
 
-    /** Files shrink by pages, so a step that aims for less may show nothing. */
+    /** Files shrink by pages, so steps that aim for less may show nothing. */
     private static final long MEASURABLE_BYTES = 256 << 10;
 
     private final DatabaseCatalog databases;
     private final RowExpiry expiry;
     private final Home home;
     private final DiskSpace disk;
+    private final Set<DatabaseConnection> trimmed = new HashSet<>();
     private volatile Optional<String> problem = Optional.empty();
     private volatile Optional<String> droppedBefore = Optional.empty();
 
     private @Nullable UnreleasedSpace unreleased;
+
+    /** The bytes that the steps since the databases last shrank were meant to free. */
+    private long aimedInVain;
 
     /** A drop after which the databases were no smaller. */
     private record UnreleasedSpace(long databaseBytes, long nanos) {}
@@ -91,12 +97,14 @@ final class StorageLimitEnforcer {
         long margin = usage.databaseBytes() / MARGIN_DIVISOR;
         if (excess(limit, usage) == 0) {
             unreleased = null;
+            aimedInVain = 0;
             return ROUND_INTERVAL;
         }
         disk.reclaim(WorkDirectory.DATABASES, excess(limit, usage) + margin);
         usage = usage();
-        long overSize = limit.overSize(usage.databaseBytes());
-        long underFree = limit.underFree(usage);
+        // A log that could not be trimmed is held by a reader. Dropping rows would only add to it.
+        long overSize = limit.overSize(usage.databaseBytes() - usage.logBytes());
+        long underFree = Math.max(0, limit.underFree(usage) - usage.logBytes());
         if (overSize == 0 && underFree == 0) {
             return ROUND_INTERVAL;
         }
@@ -122,8 +130,8 @@ final class StorageLimitEnforcer {
         dropBefore(readings, readings.cutoffFor(wanted));
         trimDatabases();
         long after = usage().databaseBytes();
-        boolean measurable = Math.min(wanted, readings.databaseBytes() / 5) >= MEASURABLE_BYTES;
-        if (measurable && after >= usage.databaseBytes() && readings().rows() < readings.rows()) {
+        aimedInVain = after < usage.databaseBytes() ? 0 : aimedInVain + Math.min(wanted, readings.databaseBytes() / 5);
+        if (aimedInVain >= MEASURABLE_BYTES && readings().rows() < readings.rows()) {
             unreleased = new UnreleasedSpace(after, System.nanoTime());
         }
         return Duration.ZERO;
@@ -169,13 +177,18 @@ final class StorageLimitEnforcer {
                 .toList();
     }
 
-    /** A write that ran out of room leaves its log behind, which alone could keep the disk full. */
+    /**
+     * A write that ran out of room leaves its log behind, which alone could keep the disk full. The first trim also opens
+     * a database that found no room for that.
+     */
     private void trimDatabases() {
+        trimmed.retainAll(onDisk());
         for (DatabaseConnection connection : onDisk()) {
             Runnable trim = () -> connection.runShared(() -> connection.store().reclaimSpace(connection.database()));
             try {
-                if (StorageUsage.logBytesOf(connection) > 0) {
+                if (StorageUsage.logBytesOf(connection) > 0 || !trimmed.contains(connection)) {
                     disk.runWithReserve(trim);
+                    trimmed.add(connection);
                 }
             } catch (TarnException failure) {
                 LOG.debug("Cannot trim {}", connection.name(), failure);

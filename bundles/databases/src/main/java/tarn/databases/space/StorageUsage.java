@@ -10,14 +10,16 @@ import tarn.databases.connection.DatabaseConnection;
 /**
  * What the node takes of the disk that holds its databases.
  *
+ * @param logBytes the part of the databases' bytes that is in their write-ahead logs
  * @param fileBytes the archive and error files
  * @param shortfall how much more must be free before rows are taken
  */
-record StorageUsage(long databaseBytes, long fileBytes, long freeBytes, long diskBytes, long shortfall) {
+record StorageUsage(long databaseBytes, long logBytes, long fileBytes, long freeBytes, long diskBytes, long shortfall) {
     static StorageUsage measure(List<DatabaseConnection> connections, Home home, DiskSpace disk) {
         File directory = home.directory(WorkDirectory.DATABASES).toFile();
         return new StorageUsage(
                 connections.stream().mapToLong(StorageUsage::bytesOf).sum(),
+                connections.stream().mapToLong(StorageUsage::logBytesOf).sum(),
                 disk.reclaimableBytes(WorkDirectory.DATABASES),
                 directory.getUsableSpace(),
                 directory.getTotalSpace(),

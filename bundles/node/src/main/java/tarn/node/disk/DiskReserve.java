@@ -81,12 +81,12 @@ public final class DiskReserve {
     /**
      * Makes the reserve whole as far as there is room, unless it is lent.
      *
-     * @param starting whether the node has yet to open its files, and so needs what the launcher set free
+     * @param spare the bytes that a node which is starting still needs. A disk without them is left as it is.
      */
-    synchronized void fill(boolean starting) {
+    synchronized void fill(long spare) {
         for (ReserveFile file : files) {
             try {
-                if (borrowers == 0 && (!starting || file.free() > 2 * file.size())) {
+                if (borrowers == 0 && (spare == 0 || file.free() > file.size() + spare)) {
                     file.fill();
                 }
             } catch (IOException failure) {
@@ -114,6 +114,6 @@ public final class DiskReserve {
 
     private synchronized void giveBack() {
         borrowers--;
-        fill(false);
+        fill(0);
     }
 }

@@ -28,8 +28,13 @@ public final class DiskSpaceKeeper implements DiskSpace {
     private static final Logger LOG = LoggerFactory.getLogger(DiskSpaceKeeper.class);
     private static final Duration ROUND_INTERVAL = Duration.ofSeconds(1);
 
-    /** Databases and the spool are opened in the background, just after the start. */
+    /** More than any role unpacks as it starts. A master's libraries take 20 MB. */
+    private static final long STARTING_BYTES = 64 << 20;
+
+    /** Databases and the masters' log are opened in the background, just after the start. */
     private static final Duration OPENING_TIME = Duration.ofSeconds(3);
+
+    private static final long OPENING_BYTES = 4 << 20;
 
     /** Old files give way to keep a tenth of a disk free, up to this much, for large requests and for queries. */
     private static final long MAX_WORKING_BYTES = 1_500L << 20;
@@ -38,7 +43,7 @@ public final class DiskSpaceKeeper implements DiskSpace {
     private final Home home;
     private final Switchboard switchboard;
     private final Worker worker = new Worker("disk-space", this::keepRoom);
-    private long startingNanos = System.nanoTime();
+    private long startedNanos = System.nanoTime();
     private boolean full;
 
     @Activate
@@ -72,7 +77,7 @@ public final class DiskSpaceKeeper implements DiskSpace {
                 throw new TarnException(
                         ErrorCode.DISK_FULL,
                         "The node's disk is full, so nothing was stored. Drop or delete some rows, or free other space."
-                                + " Writes then resume by themselves. To keep it from filling, see: help set storage limit");
+                                + " Writes then resume by themselves. A retention or 'set storage limit' keeps it from filling.");
             }
         }
     }
@@ -106,12 +111,14 @@ public final class DiskSpaceKeeper implements DiskSpace {
         return freed;
     }
 
-    private Duration keepRoom() {
+    private Duration keepRoom() throws InterruptedException {
         if (switchboard.starting()) {
-            startingNanos = System.nanoTime();
+            reserve.fill(STARTING_BYTES);
+            switchboard.awaitStart();
+            startedNanos = System.nanoTime();
         }
-        reserve.fill(System.nanoTime() - startingNanos < OPENING_TIME.toNanos());
-        if (switchboard.starting() || switchboard.stopping()) {
+        reserve.fill(System.nanoTime() - startedNanos < OPENING_TIME.toNanos() ? OPENING_BYTES : 0);
+        if (switchboard.stopping()) {
             return ROUND_INTERVAL;
         }
         for (SpaceReclaimer reclaimer : switchboard.all(SpaceReclaimer.class)) {

@@ -22,6 +22,7 @@ import tarn.api.error.TarnException;
 import tarn.api.load.BufferedBody;
 import tarn.api.load.ForwardedBatch;
 import tarn.api.load.IngestRequest;
+import tarn.jdbc.SqliteLibrary;
 import tarn.kit.io.DurableFiles;
 import tarn.kit.load.BufferThresholds.BufferThreshold;
 import tarn.publisher.spool.OpenSpoolBatches.OpenSpoolBatch;
@@ -239,6 +240,7 @@ public final class PublisherSpool implements AutoCloseable {
 
     private SpoolTables openTables() throws SQLException, IOException {
         openBatches.seal(stream -> true);
+        SqliteLibrary.requireRoomToLoad();
         SpoolTables tables = new SpoolTables(directory.resolve("spool.db"));
         try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*" + EXTENSION)) {
             boolean lostCommits = audit.detectLoss(tables.acceptedRows());

@@ -19,7 +19,7 @@ import tarn.itests.harness.ProcessResult;
 import tarn.itests.harness.RequiredPrograms;
 
 /**
- * A node's wall clock, which a test may step while the node runs. Its monotonic clock and its files' times stay true.
+ * A node's wall clock, which a test may step while the node runs. Its files' times stay true, and so does its monotonic clock unless time is {@linkplain #pass passed}.
  */
 public final class WallClock {
     public static final Duration YEAR = Duration.ofDays(365);
@@ -38,7 +38,7 @@ public final class WallClock {
         ProcessResult.run(RequiredPrograms.require("gcc"), "-shared", "-fPIC", "-O", "-o", library.toString(), source)
                 .ok();
         try (FileChannel file = FileChannel.open(offsetFile, CREATE, READ, WRITE)) {
-            offset = file.map(FileChannel.MapMode.READ_WRITE, 0, Long.BYTES)
+            offset = file.map(FileChannel.MapMode.READ_WRITE, 0, 2 * Long.BYTES)
                     .order(ByteOrder.nativeOrder())
                     .asLongBuffer();
         } catch (IOException e) {
@@ -49,6 +49,12 @@ public final class WallClock {
     /** Moves the clock at once, by whole seconds: forward, or back for a negative amount. It stays so over restarts. */
     public void step(Duration amount) {
         offset.put(0, offset().plus(amount).toSeconds());
+    }
+
+    /** Lets time pass at once, on the monotonic clock too. Every time-out that is running ends. */
+    public void pass(Duration amount) {
+        offset.put(1, offset.get(1) + amount.toSeconds());
+        step(amount);
     }
 
     /** How far the clock is ahead of the true time. */
