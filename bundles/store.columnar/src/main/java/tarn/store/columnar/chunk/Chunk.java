@@ -1,9 +1,13 @@
 package tarn.store.columnar.chunk;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import tarn.api.data.Block;
 import tarn.api.query.Expr;
+import tarn.api.store.RowSet;
 import tarn.store.columnar.metadata.ChunkStats;
 import tarn.store.columnar.metadata.ColumnRange;
+import tarn.store.columnar.metadata.OriginSpan;
 
 /**
  * An immutable set of a table's rows. This object holds its identity and statistics; {@link ChunkReader} reads the
@@ -19,6 +23,9 @@ public final class Chunk {
      * writes this.
      */
     volatile PartCache.ChunkCacheEntries cacheEntries = PartCache.NO_ENTRIES;
+
+    /** Known once an edit has read the row ids in vain. The range of all origins' ids together can be far wider. */
+    private volatile @Nullable List<OriginSpan> originSpans;
 
     /** The position orders the chunks of a table. Each row takes one position. */
     public Chunk(long id, long position, ChunkStats stats) {
@@ -50,6 +57,24 @@ public final class Chunk {
 
     public int rows() {
         return (int) stats.size().rows();
+    }
+
+    /** Whether it may hold any of some rows, as far as is known without I/O. */
+    public boolean mayHold(RowSet rows) {
+        List<OriginSpan> spans = originSpans;
+        if (spans != null) {
+            return spans.stream().anyMatch(span -> span.intersects(rows));
+        }
+        return stats.rowIds().min() instanceof Long first && stats.rowIds().max() instanceof Long last
+                ? rows.intersects(first, last)
+                : stats.rowIds().mayHaveValue();
+    }
+
+    /** Lets {@link #mayHold} tell the origins apart, given a block of this chunk's row ids. */
+    public void rememberOrigins(Block ids) {
+        if (originSpans == null) {
+            originSpans = OriginSpan.of(ids);
+        }
     }
 
     /** A column's range as far as the statistics give it, which needs no I/O. */

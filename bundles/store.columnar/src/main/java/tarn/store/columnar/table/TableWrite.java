@@ -17,7 +17,6 @@ import tarn.store.columnar.edit.EditSequence;
 import tarn.store.columnar.encode.ChunkEncoder;
 import tarn.store.columnar.encode.ChunkEncoder.ChunkStage;
 import tarn.store.columnar.file.ChunkListTotals;
-import tarn.store.columnar.metadata.ColumnRange;
 import tarn.store.columnar.table.PendingChunks.UnplacedChunk;
 
 /**
@@ -89,27 +88,26 @@ record TableWrite(List<Write> writes, List<UnplacedChunk> appended, List<Chunk> 
         for (List<Chunk> chunks : List.of(state.unsealed(), state.sealed())) {
             for (int i = chunks.size() - 1; i >= 0 && missing > 0; i--) {
                 Chunk chunk = chunks.get(i);
-                if (mayHold(chunk.stats().rowIds(), wanted)) {
+                if (chunk.mayHold(wanted)) {
                     missing -= editChunk(rewriter.reader(table, chunk), wanted, edits, replacement);
                 }
             }
         }
     }
 
-    private static boolean mayHold(ColumnRange rowIds, RowSet wanted) {
-        return rowIds.min() instanceof Long first && rowIds.max() instanceof Long last
-                ? wanted.intersects(first, last)
-                : rowIds.mayHaveValue();
-    }
-
     /** Returns how many of the wanted rows the chunk has. */
     private static int editChunk(ChunkReader reader, RowSet wanted, EditSequence edits, ChunkReplacement replacement) {
         Chunk chunk = reader.chunk();
         Block ids = reader.columns(ID_REFS);
-        int found = EditSequence.hasIds(ids) ? wanted.positionsIn(ids).cardinality() : 0;
-        if (found == chunk.rows() && edits.deleted(ids, 0).cardinality() == found) {
+        if (!EditSequence.hasIds(ids)) {
+            return 0;
+        }
+        int found = wanted.positionsIn(ids).cardinality();
+        if (found == 0) {
+            chunk.rememberOrigins(ids);
+        } else if (found == chunk.rows() && edits.deleted(ids, 0).cardinality() == found) {
             replacement.remove(chunk);
-        } else if (found > 0) {
+        } else {
             Block packed = chunk.stats().packed() ? ids : null;
             replacement.replace(
                     chunk,
