@@ -57,6 +57,7 @@ import tarn.api.store.Store;
 import tarn.api.store.Write;
 import tarn.columns.vector.BlockOps;
 import tarn.columns.vector.VectorOps;
+import tarn.databases.DatabaseCommitRecords;
 import tarn.databases.DatabaseRouter;
 import tarn.databases.DatabaseTableChanges;
 import tarn.ha.protocol.BlockSpool;
@@ -213,6 +214,10 @@ final class StoreMember implements AutoCloseable {
     int foldChanges() {
         changes.foldChanges();
         return databases.receiptsAfter(DBMS, TABLE.table(), -id, 0, 1_000).size();
+    }
+
+    CommitRecords records() {
+        return new DatabaseCommitRecords(databases);
     }
 
     Map<Integer, Long> marks() {

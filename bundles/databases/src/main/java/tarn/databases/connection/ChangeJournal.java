@@ -36,7 +36,7 @@ import tarn.kit.io.DurableFiles;
 public final class ChangeJournal {
     private static final long MAX_VALUE_BYTES = 32 << 20;
     private static final long INLINE_VALUE_BYTES = 64 << 10;
-    private static final long SLACK_BYTES = 256 << 10;
+    private static final long SLACK_BYTES = 64 << 10;
     private static final int PAGE_SIZE = 64;
 
     private final DatabaseConnection connection;

@@ -1,11 +1,8 @@
 package tarn.operator.archive;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.BufferOverflowException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,7 +48,6 @@ public final class BatchArchiver implements AutoCloseable {
     private final SharedFiles sharedFiles;
     private final StoredRowPrinter rowPrinter;
     private final Map<String, SharedBatchLookup> sweepLookups = new ConcurrentHashMap<>();
-    private final ByteBuffer shareBuffer = ByteBuffer.allocate(MAX_SMALL_BYTES);
     private final ArchiveQueue queue = new ArchiveQueue();
     private final AtomicLong freeBufferBytes = new AtomicLong(8 << 20);
     private final Map<String, ArchiveProgress> progress = new ConcurrentHashMap<>();
@@ -191,32 +187,26 @@ public final class BatchArchiver implements AutoCloseable {
 
     /** Lets a batch wait for its shared file. Returns false if its content cannot stand after another batch's. */
     private boolean share(ArchiveFileName name, ArchiveContent content) throws IOException {
-        ByteBuffer buffer = shareBuffer.clear();
-        List<ArchivePiece> pieces;
-        try {
-            pieces = content.writeTo(new OutputStream() {
-                @Override
-                public void write(int value) {
-                    buffer.put((byte) value);
-                }
-
-                @Override
-                public void write(byte[] bytes, int offset, int length) {
-                    buffer.put(bytes, offset, length);
-                }
-            });
-        } catch (BufferOverflowException tooLong) {
-            return false;
-        }
+        SmallContentBuffer buffer = new SmallContentBuffer();
+        List<ArchivePiece> pieces = content.writeTo(buffer);
+        byte[] bytes = buffer.toByteArray();
         if (pieces.isEmpty()) {
             clearPending(name.dbms(), name.receipt().batch().id());
-        } else if (buffer.get(0) == BYTE_ORDER_MARK_START) {
+        } else if (bytes.length > MAX_SMALL_BYTES || bytes[0] == BYTE_ORDER_MARK_START) {
             return false;
         } else {
             markPending(name.dbms(), name.receipt().batch().id());
-            sharedFiles.add(name, Arrays.copyOf(buffer.array(), buffer.position()), pieces);
+            sharedFiles.add(name, bytes, pieces);
         }
         return true;
+    }
+
+    /** Stops growing once it is too long to share a file. */
+    private static final class SmallContentBuffer extends ByteArrayOutputStream {
+        @Override
+        public synchronized void write(byte[] bytes, int offset, int length) {
+            super.write(bytes, offset, Math.max(0, Math.min(length, MAX_SMALL_BYTES + 1 - count)));
+        }
     }
 
     /** Writes the small batches that are waiting for their shared files. */

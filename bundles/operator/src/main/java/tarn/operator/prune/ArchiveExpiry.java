@@ -17,6 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
+import tarn.api.node.WorkDirectory;
 import tarn.api.query.Expr;
 import tarn.api.store.BatchId;
 import tarn.api.store.DatabaseCatalog;
@@ -107,6 +108,9 @@ public final class ArchiveExpiry implements AutoCloseable {
     private void expire(String dbms, Set<String> tables, boolean full) throws IOException {
         if (databases.connected().stream().noneMatch(database -> database.name().equals(dbms))) {
             if (isDestroyed(dbms)) {
+                tables.removeIf(table -> seen.stream()
+                        .noneMatch(drop ->
+                                drop.dbms().equals(dbms) && drop.table().equals(table) && drop.range() == null));
                 expireDestroyed(dbms, tables);
             }
             return;
@@ -235,10 +239,12 @@ public final class ArchiveExpiry implements AutoCloseable {
         return index.records().missing(dbms).isEmpty() && databases.damage(dbms).isEmpty();
     }
 
-    /** A database that is only disconnected still has its records of commits. */
+    /** A database that is only disconnected still has its records of commits, or at least its file. */
     private boolean isDestroyed(String dbms) throws IOException {
         Path commits = ChecksummedLog.commitsDirectory(index.home());
-        if (Files.isDirectory(commits)) {
+        if (Files.isDirectory(commits)
+                && Files.notExists(
+                        index.home().directory(WorkDirectory.DATABASES).resolve(dbms + ".dbms"))) {
             try (DirectoryStream<Path> places = Files.newDirectoryStream(
                     commits, path -> String.valueOf(path.getFileName()).startsWith(dbms + "."))) {
                 return !places.iterator().hasNext();

@@ -48,24 +48,26 @@ class RestoredChangesIT {
         Files.copy(database, older);
 
         node.start();
-        change(node, "delete from t where n < 3");
-        change(node, "update t set v = '2' where n < 6");
-        change(node, "alter table t rename column v to w");
+        node.change("delete from t where n < 3").ok();
+        node.change("update t set v = '2' where n < 6").ok();
+        node.change("alter table t rename column v to w").ok();
         node.put("t", "{\"timestamp\": 1772359300, \"n\": 100, \"w\": \"3\"}").ok();
-        change(node, "alter table t alter column w type float");
-        change(node, "update t set w = w * 10 where n > 4");
-        change(node, "alter table keyed add primary key (n)");
-        change(node, "update keyed set n = 3 where n = 1");
+        node.change("alter table t alter column w type float").ok();
+        node.change("update t set w = w * 10 where n > 4").ok();
+        node.change("alter table keyed add primary key (n)").ok();
+        node.change("update keyed set n = 3 where n = 1").ok();
         node.put("keyed", reading(1, "2") + reading(2, "2")).ok();
-        change(node, "create table assets (pump text primary key, line text)");
-        change(node, "insert into assets values ('P1', 'north'), ('P2', 'south')");
-        change(node, "delete from assets where pump = 'P2'");
-        change(node, "update bulk set n = -n * n * (n * 7919 % 1000003) where n > 1000");
-        change(node, "delete from bulk where n between 0 and 500");
+        node.change("create table assets (pump text primary key, line text)").ok();
+        node.change("insert into assets values ('P1', 'north'), ('P2', 'south')")
+                .ok();
+        node.change("delete from assets where pump = 'P2'").ok();
+        node.change("update bulk set n = -n * n * (n * 7919 % 1000003) where n > 1000")
+                .ok();
+        node.change("delete from bulk where n between 0 and 500").ok();
         node.put("aged", "{\"timestamp\": \"" + Instant.now().truncatedTo(ChronoUnit.SECONDS) + "\", \"n\": 2}")
                 .ok();
-        change(node, "alter table aged set (retention = '30 days')");
-        change(node, "drop table dropped");
+        node.change("alter table aged set (retention = '30 days')").ok();
+        node.change("drop table dropped").ok();
         eventually()
                 .untilAsserted(
                         () -> assertEquals(List.of("aged", "assets", "bulk", "keyed", "t"), archivedTables(archive)));
@@ -114,10 +116,6 @@ class RestoredChangesIT {
                 node.post("accept missing rows where dbms = plant").ok().text().contains("new values were lost"));
         assertEquals(
                 "[[501, 1000]]", node.rows("select min(n), max(n) from bulk").toString());
-    }
-
-    private static void change(TarnNode node, String statement) {
-        node.post("sql plant " + statement).ok();
     }
 
     private static List<String> state(TarnNode node) {

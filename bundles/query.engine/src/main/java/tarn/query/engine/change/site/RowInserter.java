@@ -121,7 +121,7 @@ final class RowInserter implements AutoCloseable {
                         batch.bytes(),
                         null,
                         "json",
-                        true))
+                        batch.bytes() < RowBatch.OWN_FILE_BYTES))
                 .duplicate();
     }
 
