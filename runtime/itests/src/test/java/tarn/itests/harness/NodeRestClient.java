@@ -103,6 +103,12 @@ public class NodeRestClient {
         return get("sql " + dbms + " " + options + " \"" + select + "\"", join(headers, "destination", "network"));
     }
 
+    /** Waits until so many members store what this one takes. It writes to the table {@code warm}. */
+    public void awaitCopies(int members) {
+        eventually()
+                .until(() -> stream("warm", "{\"n\": 0}").json().path("copies").asInt() == members);
+    }
+
     /** Posts a statement that changes data to the network. */
     public RestResponse change(String statement, String... headers) {
         return post(

@@ -61,12 +61,7 @@ class PartedReplicasIT {
     void rejoin() {
         RELAY.heal();
         for (TarnNode node : BOTH) {
-            eventually()
-                    .until(() -> node.stream("warm", "{\"n\": 0}")
-                                    .json()
-                                    .path("copies")
-                                    .asInt()
-                            == 2);
+            node.awaitCopies(2);
         }
         eventually()
                 .until(() -> BOTH.stream()

@@ -156,14 +156,9 @@ class ChangeModelIT {
 
     private void awaitReplicas() {
         for (TarnNode node : List.of(one, two)) {
+            node.awaitCopies(2);
             eventually()
-                    .until(() -> node.stream("warm", "{\"n\": 0}")
-                                    .json()
-                                    .path("copies")
-                                    .asInt()
-                            == 2);
-            eventually()
-                    .until(() -> node.get("get cluster info")
+                    .until(() -> node.get("get cluster info where format = json")
                             .json()
                             .findValuesAsText("state")
                             .equals(List.of("active", "active")));

@@ -30,12 +30,7 @@ class MaterializedViewIT {
     static void start() {
         NodeExtension.startAll(MASTER, ONE, TWO);
         for (TarnNode node : List.of(ONE, TWO)) {
-            eventually()
-                    .until(() -> node.stream("warm", "{\"n\": 0}")
-                                    .json()
-                                    .path("copies")
-                                    .asInt()
-                            == 2);
+            node.awaitCopies(2);
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.StringJoiner;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import tarn.itests.harness.RestResponse;
@@ -161,7 +162,7 @@ final class ModelledPlant implements AutoCloseable {
         keyedColumn = name;
     }
 
-    /** Keeps a day less, and waits until the node's queries show it. */
+    /** Keeps a day less, and waits until the node's queries show it. A reading that comes too late changes nothing. */
     void shortenRetention(TarnNode coordinator) throws SQLException {
         if (retentionDays > 3) {
             retentionDays--;
@@ -173,8 +174,15 @@ final class ModelledPlant implements AutoCloseable {
                     .formatted(SQL_TIME.format(start.minus(retentionDays, ChronoUnit.DAYS)));
             sqlite.execute("insert into expired select * " + old);
             sqlite.execute("delete " + old);
-            TarnNode.eventually()
-                    .until(() -> coordinator.value("select count(*) " + old).asLong() == 0);
+            Callable<Boolean> gone =
+                    () -> coordinator.value("select count(*) " + old).asLong() == 0;
+            TarnNode.eventually().until(gone);
+            String late =
+                    firstHour(retentionDays + 1).plus(90, ChronoUnit.MINUTES).toString();
+            coordinator
+                    .put("t", Map.of("id", nextId++, "timestamp", late, "dev", device(), "v", 1))
+                    .ok();
+            TarnNode.eventually().until(gone);
         }
     }
 
