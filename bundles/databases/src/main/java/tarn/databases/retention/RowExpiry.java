@@ -2,11 +2,11 @@ package tarn.databases.retention;
 
 import java.util.List;
 import java.util.Map;
+import tarn.api.change.ExpiryGuard;
 import tarn.api.data.TableSettings;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.DropRecord;
-import tarn.api.store.ExpiryGuard;
 import tarn.api.wiring.Switchboard;
 import tarn.databases.connection.ConnectionRegistry;
 import tarn.databases.connection.DatabaseConnection;

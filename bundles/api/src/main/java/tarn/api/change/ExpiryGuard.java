@@ -1,6 +1,7 @@
-package tarn.api.store;
+package tarn.api.change;
 
 import org.osgi.annotation.versioning.ConsumerType;
+import tarn.api.store.DropRecord;
 
 /** Whiteboard: keeps what must outlive the rows that retention, the storage limit or a dropped partition removes. */
 @ConsumerType
