@@ -3,6 +3,7 @@ package tarn.jdbc;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 
@@ -22,16 +23,35 @@ final class ReceiptPacker {
     private static final int PAGES_FREED_PER_COMMIT = 64;
     private static final String PAST_ROW = "FROM tarn$receipt WHERE table_name = ? AND member = ? AND last_row_id > ?";
 
-    private ReceiptPacker() {}
+    private static final int RECEIPTS_PER_VACUUM = 256;
+
+    private final SqlDatabase database;
+    private final AtomicInteger movedSinceVacuum = new AtomicInteger();
+
+    ReceiptPacker(SqlDatabase database) {
+        this.database = database;
+    }
 
     /** Returns whether more are waiting. */
-    static boolean pack(SqlDatabase database, String table, int member) {
+    boolean pack(String table, int member) {
         if (HighWaterMarks.countsChanges(member) || !database.read(session -> isDue(session, table, member))) {
             return false;
         }
         AtomicBoolean more = new AtomicBoolean();
         database.commit(session -> more.set(pack(session, table, member)));
+        if (!more.get() && movedSinceVacuum.get() >= RECEIPTS_PER_VACUUM) {
+            movedSinceVacuum.set(0);
+            database.read(ReceiptPacker::vacuumServer);
+        }
         return more.get();
+    }
+
+    /** PostgreSQL's own vacuum comes once a minute at most. Until then the moved rows would take room, and slow look-ups. */
+    private static SqlSession vacuumServer(SqlSession session) throws SQLException {
+        if (!session.isSqlite()) {
+            session.execute("VACUUM (SKIP_LOCKED, TRUNCATE false) tarn$receipt, tarn$receipt_pack, tarn$receipt_hash");
+        }
+        return session;
     }
 
     /** Gives back a few of the pages of an SQLite file that packed or removed receipts took. */
@@ -53,7 +73,7 @@ final class ReceiptPacker {
                         .isPresent();
     }
 
-    private static boolean pack(SqlSession session, String table, int member) throws SQLException {
+    private boolean pack(SqlSession session, String table, int member) throws SQLException {
         ReceiptPackTable packs = new ReceiptPackTable(session);
         long after = packs.lastRowId(table, member);
         List<Receipt.Change> receipts = session.queryList(
@@ -84,6 +104,7 @@ final class ReceiptPacker {
         }
         session.update("DELETE " + PAST_ROW + " AND last_row_id < ?", table, member, after, end);
         packs.append(moved);
+        movedSinceVacuum.addAndGet(moved.size());
         freePages(session);
         return receipts.size() > MAX_RECEIPTS;
     }

@@ -65,9 +65,11 @@ public final class ReceiptTable {
     private static final int CHECKSUMS_PER_COMMIT = 1_000;
 
     private final SqlDatabase database;
+    private final ReceiptPacker packer;
 
     public ReceiptTable(SqlDatabase database) {
         this.database = database;
+        this.packer = new ReceiptPacker(database);
     }
 
     /** Creates the tables, given the database's names for a 64-bit integer and for bytes. */
@@ -180,7 +182,7 @@ public final class ReceiptTable {
 
     /** Packs some of a member's receipts for a table, and returns whether more are waiting. */
     public boolean pack(String table, int member) {
-        return ReceiptPacker.pack(database, table, member);
+        return packer.pack(table, member);
     }
 
     void awaitCommits() {

@@ -185,6 +185,23 @@ class ColumnarRepairTest {
     }
 
     @Test
+    void aDamagedPackCostsOnlyItsOwnReceipts() throws SQLException {
+        for (int row = 0; row < 70; row++) {
+            SampleDatabase.write(subject, "t", row, 1);
+            SampleDatabase.write(subject, "small", row, 1);
+        }
+        List<Receipt> intact = subject.store().receiptsAfter(subject.database(), "small", 1, 0, 100);
+        subject.store().packReceipts(subject.database(), "t", 1);
+        subject.store().packReceipts(subject.database(), "small", 1);
+        subject.executeDirectly("UPDATE tarn$receipt_pack SET receipts = x'00' WHERE table_name = 't'");
+        String messages =
+                repair(subject, new OtherStoreRepairSource(null, false), false).toString();
+        assertTrue(messages.contains("No copy has 69 others"), messages);
+        assertEquals(intact, subject.store().receiptsAfter(subject.database(), "small", 1, 0, 100));
+        assertEquals(List.of(), subject.verify().damage());
+    }
+
+    @Test
     void receiptsThatNoCopyHasAreCountedAndGivenUp() throws SQLException {
         SampleDatabase.write(subject, "small", 0, 20);
         subject.executeDirectly("UPDATE tarn$receipt SET hash = 'x'");
