@@ -19,6 +19,7 @@ import tarn.api.data.Schema;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.MaterializedView;
 import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 import tarn.api.store.Store;
@@ -174,7 +175,9 @@ public final class ReceiptDatabase extends BuiltInDatabase {
             }
             for (String table : List.copyOf(connection.store().tables(connection.database()))) {
                 for (int member : connection.lastRowIds(table).keySet()) {
-                    if (members.contains(member) && onlyTable.orElse(table).equals(table)) {
+                    if (members.contains(member)
+                            && onlyTable.orElse(table).equals(table)
+                            && !MaterializedView.isStateTable(table)) {
                         long dropped = drops.frontier(dbms, table).getOrDefault(member, 0L);
                         connection
                                 .store()
@@ -203,7 +206,8 @@ public final class ReceiptDatabase extends BuiltInDatabase {
                 continue;
             }
             for (Stream<Receipt> receipts : streams.apply(connection)) {
-                if (!receipts.filter(receipt -> !drops.isDroppedWithTable(dbms, receipt))
+                if (!receipts.filter(receipt -> !drops.isDroppedWithTable(dbms, receipt)
+                                && !MaterializedView.isStateTable(receipt.table()))
                         .limit(limit)
                         .allMatch(receipt -> reader.test(dbms, receipt))) {
                     return;

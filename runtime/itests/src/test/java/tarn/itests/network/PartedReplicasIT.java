@@ -93,6 +93,23 @@ class PartedReplicasIT {
     }
 
     @Test
+    void aViewCountsEachRowOnceWhenPartedMembersBothFreezeIt() {
+        ONE.put("viewed", rows(0, 4)).ok();
+        QUERY.change("create materialized view total as select date(timestamp), sum(n) as n from viewed group by 1")
+                .ok();
+        RELAY.part(ONE, TWO);
+        ONE.put("viewed", rows(10, 11)).ok();
+        TWO.put("viewed", rows(100, 101)).ok();
+        for (TarnNode node : BOTH) {
+            node.post("partition plant viewed using timestamp by 1 day").ok();
+            node.post("drop partition * where dbms = plant and table = viewed").ok();
+        }
+        assertWhole("total", List.of(116L));
+        RELAY.heal();
+        awaitOnBoth("total", List.of(116L));
+    }
+
+    @Test
     void partedMembersGiveAWholeAnswerTogether() {
         ONE.put("parted", rows(0, 5)).ok();
         TWO.put("dropped", rows(0, 5)).ok();

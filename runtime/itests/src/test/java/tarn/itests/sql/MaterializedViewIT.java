@@ -70,6 +70,8 @@ class MaterializedViewIT {
                 "get rows count",
                 "get retention",
                 "get operator",
+                "get tsd summary",
+                "get tsd details",
                 "blockchain get table")) {
             assertFalse(ONE.get(command).ok().text().contains("tarn_view_"), command);
         }

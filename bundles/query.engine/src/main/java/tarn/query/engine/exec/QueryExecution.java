@@ -98,7 +98,7 @@ public final class QueryExecution {
         return fanout.hasRouted(table);
     }
 
-    /** The filter with which the changed table's scan was planned; null if it has none. */
+    /** See {@link ScanRouting#conditionOfTarget}. */
     public @Nullable Expr conditionOfChange() {
         return conditionOfChange;
     }
@@ -188,7 +188,7 @@ public final class QueryExecution {
     private PlannedStatement planIn(PlanningContext context) {
         if (readsRowsOfChange) {
             QueryPlan plan = services.planner().planRows(sql, context);
-            conditionOfChange = scans.filtersOfTarget(plan.root()).findFirst().orElse(null);
+            conditionOfChange = scans.conditionOfTarget(plan.root());
             return plan;
         }
         return adjustments == null

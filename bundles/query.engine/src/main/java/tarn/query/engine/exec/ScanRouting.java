@@ -3,9 +3,11 @@ package tarn.query.engine.exec;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.plan.PlanNode;
+import tarn.api.plan.ProjectNode;
 import tarn.api.plan.ScanNode;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.columns.expression.Expressions;
 import tarn.query.engine.fanout.QueryFanout;
 
 /** Where a statement's scans run: at the sites of its destination, but on this node for the rows that it changes. */
@@ -32,7 +34,16 @@ final class ScanRouting {
         return target != null && target.is(scan.source()) ? target.restrict(scan.fragment()) : scan.fragment();
     }
 
-    Stream<Expr> filtersOfTarget(PlanNode node) {
+    /** The filter of the changed table's scan. It is TRUE if the plan takes every row, and null if later steps choose. */
+    @Nullable
+    Expr conditionOfTarget(PlanNode plan) {
+        if (plan instanceof ProjectNode project) {
+            return conditionOfTarget(project.input());
+        }
+        return filtersOfTarget(plan).findFirst().orElse(plan instanceof ScanNode ? Expressions.TRUE : null);
+    }
+
+    private Stream<Expr> filtersOfTarget(PlanNode node) {
         return node instanceof ScanNode scan && target != null && target.is(scan.source())
                 ? Stream.ofNullable(scan.fragment().filter())
                 : node.inputs().stream().flatMap(this::filtersOfTarget);

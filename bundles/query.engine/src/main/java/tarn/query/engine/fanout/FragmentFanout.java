@@ -20,6 +20,7 @@ import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.UnheardMember;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
+import tarn.api.query.MaterializedView;
 import tarn.api.query.ScanReport;
 import tarn.api.query.Sort;
 import tarn.columns.sort.SortedBlockMerger;
@@ -149,15 +150,27 @@ final class FragmentFanout {
                 ClusterMember replica = unreached.member();
                 if (!node.local()
                         && !site.isUnreachable(replica.id())
-                        && services.relay()
-                                .relayRows(
-                                        replica, node.address(), attempt.table, routing.timeout(), fetchCancellation)) {
+                        && tablesToRelay(attempt.table).stream()
+                                .allMatch(table -> services.relay()
+                                        .relayRows(
+                                                replica,
+                                                node.address(),
+                                                table,
+                                                routing.timeout(),
+                                                fetchCancellation))) {
                     relayed.add(replica.id());
                 } else {
                     site.markUnheard(unreached);
                 }
             }
         }
+    }
+
+    /** A relay brings the replica's drops too, so a view's frozen buckets must follow. */
+    private List<QualifiedTableName> tablesToRelay(QualifiedTableName table) {
+        return view == null
+                ? List.of(table)
+                : List.of(table, new QualifiedTableName(table.dbms(), MaterializedView.stateTable(view.id())));
     }
 
     /** Rethrows a failure that any other node would report too. */

@@ -56,15 +56,15 @@ record FrozenChangeCheck(DatabaseCatalog databases, FreezeLog freezes, Materiali
     }
 
     /**
-     * Refuses a condition that bounds the time and reaches into a frozen range. The rows that it means are gone, so it
-     * would otherwise seem to succeed. A condition that says nothing of the time means the rows that remain.
+     * Refuses a condition that takes every row, or bounds the time and reaches into a frozen range. The rows that it
+     * means are gone, so it would otherwise seem to succeed. Any other condition means the rows that remain.
      */
     void checkCondition(@Nullable Expr condition) {
         for (DropRecord.PartitionRange range : ranges()) {
             Expr time = new Expr.Ref(range.column(), ColumnType.TIMESTAMP);
             long from = range.from();
             long last = range.to() - 1;
-            boolean bounded = false;
+            boolean bounded = Expressions.TRUE.equals(condition);
             for (Expr part : Expressions.conjuncts(condition)) {
                 for (Expr bound : TimeBoundSolver.solve(part, time)) {
                     if (bound instanceof Expr.Call call
@@ -97,7 +97,7 @@ record FrozenChangeCheck(DatabaseCatalog databases, FreezeLog freezes, Materiali
     private TarnException refusal(DropRecord.PartitionRange range) {
         return new TarnException(
                 ErrorCode.SQL_FAILURE,
-                "The materialized view '%s' could not follow this change, because %s. Keep to other times, for example with: and %s >= '%s'"
+                "The materialized view '%s' could not follow this change, because %s. Keep to other times, for example with the condition %s >= '%s'"
                         .formatted(
                                 view.name(),
                                 LateRowReporter.describe(range),

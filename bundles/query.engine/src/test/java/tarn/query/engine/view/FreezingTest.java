@@ -173,6 +173,12 @@ class FreezingTest {
     }
 
     @Test
+    void aChangeToEveryRowTouchesTheFrozenBuckets() {
+        expire(north, range("", "11:00"));
+        plant.query.assertRefused("", "update raw set v = v * 10", "frozen");
+    }
+
+    @Test
     void retentionWaitsForTheEndOfABucketButNotForLong() {
         MaterializedViews views = north.engine.materializedViews();
         assertEquals(micros("10:00"), views.limitCutoff("plant", "raw", micros("10:42")));

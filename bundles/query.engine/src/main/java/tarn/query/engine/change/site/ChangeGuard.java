@@ -12,7 +12,7 @@ public interface ChangeGuard {
     /**
      * Called for an UPDATE or a DELETE in every cluster, before any of them commits it. A failure refuses it.
      *
-     * @param condition the part of WHERE that the table's scan has tested; null if there is none
+     * @param condition the part of WHERE that the table's scan has tested. It is TRUE without a WHERE, and null if later steps test all of it.
      */
     void check(QualifiedTableName table, TableChange change, @Nullable Expr condition);
 
