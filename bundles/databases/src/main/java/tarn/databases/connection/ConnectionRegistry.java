@@ -136,10 +136,13 @@ public final class ConnectionRegistry {
         DatabaseConnection current = find(name).orElseGet(() -> newConnection(name, savedOrOnDisk(name)));
         close(current, connection -> {
             beforeDestroy.accept(connection);
-            connection.store().drop(connection.database());
-            settings.remove(KIND, name);
+            connection.destroy();
+            try {
+                settings.remove(KIND, name);
+            } finally {
+                open.remove(name);
+            }
         });
-        open.remove(name);
     }
 
     private Map<String, String> savedOrOnDisk(String name) {

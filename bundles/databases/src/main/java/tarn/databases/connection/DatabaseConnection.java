@@ -40,6 +40,7 @@ public final class DatabaseConnection {
     private final AtomicLong epoch = new AtomicLong();
     private volatile @Nullable CommitAudit audit;
     private volatile boolean closed;
+    private volatile boolean destroyed;
 
     DatabaseConnection(Database database, Switchboard switchboard) {
         this.database = database;
@@ -60,6 +61,9 @@ public final class DatabaseConnection {
     }
 
     public Store store() {
+        if (destroyed) {
+            throw closedError();
+        }
         String layout = database.options().get("layout");
         for (Store store : switchboard.all(Store.class)) {
             if (store.layout().equals(layout)) {
@@ -165,6 +169,23 @@ public final class DatabaseConnection {
     }
 
     /** Makes later writes through this object fail. The caller holds the exclusive lock. */
+    /** Deletes the database. Readers take no lock, and would create its file again, so they are shut out first. */
+    void destroy() {
+        Store store = store();
+        destroyed = true;
+        try {
+            store.drop(database);
+        } catch (RuntimeException failure) {
+            destroyed = false;
+            throw failure;
+        }
+    }
+
+    private TarnException closedError() {
+        return new TarnException(
+                ErrorCode.BUSY, "Database '" + name() + "' was just disconnected or dropped. Try again.");
+    }
+
     void markClosed() {
         closed = true;
     }
@@ -175,8 +196,7 @@ public final class DatabaseConnection {
         }
         try {
             if (closed) {
-                throw new TarnException(
-                        ErrorCode.BUSY, "Database '" + name() + "' was just disconnected or dropped. Try again.");
+                throw closedError();
             }
             return work.get();
         } finally {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.ErrorLog;
@@ -295,7 +296,10 @@ public final class BatchArchiver implements AutoCloseable {
     }
 
     private void reportFailure(Exception failure) {
-        if (!failing && !worker.closed()) {
+        // The batches of a database that was just disconnected are swept when it returns.
+        boolean disconnected =
+                failure instanceof TarnException known && known.code() == ErrorCode.DATABASE_NOT_CONNECTED;
+        if (!failing && !disconnected && !worker.closed()) {
             failing = true;
             errors.add(TarnException.of("write to the archive", failure).getMessage()
                     + " The rows are stored, and the archive will be brought up to date from them.");
