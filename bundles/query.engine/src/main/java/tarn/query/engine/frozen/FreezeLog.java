@@ -1,10 +1,10 @@
 package tarn.query.engine.frozen;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Column;
@@ -14,10 +14,12 @@ import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.query.MaterializedView;
+import tarn.api.query.Op;
 import tarn.api.replication.Replication;
 import tarn.api.store.BatchId;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.DropRecord;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.expression.Expressions;
 import tarn.columns.vector.VectorOps;
@@ -49,7 +51,14 @@ public final class FreezeLog {
         List<DropRecord> drops = List.copyOf(databases.drops(dbms, table));
         CachedRanges cached = cache.get(key);
         if (cached == null || !cached.marks.equals(marks) || !cached.drops.equals(drops)) {
-            cached = new CachedRanges(marks, drops, new FrozenRanges(read(dbms, table)));
+            FrozenRanges earlier =
+                    cached != null && cached.drops.equals(drops) && HighWaterMarks.covers(marks, cached.marks)
+                            ? cached.ranges
+                            : FrozenRanges.NONE;
+            cached = new CachedRanges(
+                    marks,
+                    drops,
+                    new FrozenRanges(earlier, (condition, reader) -> read(dbms, table, condition, reader)));
             cache.put(key, cached);
         }
         return cached.ranges;
@@ -64,26 +73,24 @@ public final class FreezeLog {
         }
     }
 
-    private List<Freeze> read(String dbms, String table) {
+    private void read(String dbms, String table, Expr condition, Consumer<Freeze> reader) {
         List<Expr> outputs = Stream.of(Column.TSD_NAME, Column.TSD_ID, Column.ROW_ID, StateLayout.RECORD)
                 .map(Expr::column)
                 .toList();
         Fragment records = new Fragment(
                 table,
-                Expressions.isNotNull(Expr.column(StateLayout.RECORD)),
+                Expr.test(Op.AND, Expressions.isNotNull(Expr.column(StateLayout.RECORD)), condition),
                 new Fragment.Select(outputs, List.of(), Fragment.Select.ALL));
-        List<Freeze> freezes = new ArrayList<>();
         databases.scan(dbms, records, new Cancellation(), block -> {
             List<Vector> values = block.vectors();
             for (int row = 0; row < block.rows(); row++) {
-                freezes.add(Freeze.parse(
+                reader.accept(Freeze.parse(
                         batchOf(values.get(0), values.get(1), row),
                         VectorOps.longs(values.get(2))[row],
                         VectorOps.text(values.get(3), row)));
             }
             return true;
         });
-        return freezes;
     }
 
     static BatchId batchOf(Vector members, Vector ids, int row) {

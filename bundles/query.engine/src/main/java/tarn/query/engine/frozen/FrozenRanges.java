@@ -10,7 +10,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
@@ -18,11 +18,12 @@ import tarn.api.query.Expr;
 import tarn.api.query.Op;
 import tarn.api.store.DropRecord;
 import tarn.api.store.HighWaterMarks;
+import tarn.api.store.RowSet;
 import tarn.columns.time.Timestamps;
 
 /** Which of a table's rows one view has frozen in this cluster. It never changes. */
 public final class FrozenRanges {
-    static final FrozenRanges NONE = new FrozenRanges(List.of());
+    static final FrozenRanges NONE = new FrozenRanges();
 
     /** Every query tests each range, so from this many on a new one is joined to the one before it. */
     private static final int MAX_SEPARATE_RANGES = 16;
@@ -31,26 +32,55 @@ public final class FrozenRanges {
     private final Map<String, NavigableMap<Long, Long>> closed = new TreeMap<>();
 
     /** The freezes that reached into the future. There they cover only the rows that their author held. */
-    private final List<Freeze.FrozenRows> open;
+    private final List<Freeze.FrozenRows> open = new ArrayList<>();
 
     private final Map<Integer, Long> lastRecords = new HashMap<>();
     private final Map<Integer, Long> frontier = new HashMap<>();
+    private final FreezeRuns runs;
     private final FreezeConflicts conflicts;
 
-    FrozenRanges(List<Freeze> freezes) {
-        for (Freeze freeze : freezes) {
-            close(freeze.rows());
-            lastRecords.merge(freeze.author(), freeze.rowId(), Math::max);
-            freeze.rows().frontier().forEach((origin, rowId) -> frontier.merge(origin, rowId, Math::max));
+    /** Reads the records of the freezes that meet a condition. */
+    interface FreezeSource {
+        void forEach(Expr condition, Consumer<Freeze> reader);
+    }
+
+    private FrozenRanges() {
+        runs = new FreezeRuns();
+        conflicts = new FreezeConflicts(List.of());
+    }
+
+    /** Adds the freezes that are newer than those of earlier ranges. Only contested ones are held in memory. */
+    FrozenRanges(FrozenRanges earlier, FreezeSource source) {
+        earlier.closed.forEach((column, ranges) -> closed.put(column, new TreeMap<>(ranges)));
+        open.addAll(earlier.open);
+        lastRecords.putAll(earlier.lastRecords);
+        frontier.putAll(earlier.frontier);
+        runs = earlier.runs.copy();
+        source.forEach(Expr.test(Op.NOT, HighWaterMarks.rowsOf(earlier.lastRecords)), this::add);
+        open.removeIf(rows -> firstOpen(rows.column(), rows.from()) >= rows.to());
+
+        RowSet concurrent = runs.concurrent();
+        Map<Integer, List<Freeze>> byAuthor = new HashMap<>();
+        if (!concurrent.isEmpty()) {
+            source.forEach(concurrent.bounds(), freeze -> {
+                if (concurrent.contains(freeze.author(), freeze.rowId())) {
+                    byAuthor.computeIfAbsent(freeze.author(), author -> new ArrayList<>())
+                            .add(freeze);
+                }
+            });
         }
-        open = freezes.stream()
-                .map(Freeze::rows)
-                .filter(rows -> firstOpen(rows.column(), rows.from()) < rows.to())
-                .toList();
-        conflicts = new FreezeConflicts(freezes.stream()
-                .sorted(Comparator.comparingLong(Freeze::rowId))
-                .collect(Collectors.groupingBy(Freeze::author))
-                .values());
+        byAuthor.values().forEach(own -> own.sort(Comparator.comparingLong(Freeze::rowId)));
+        conflicts = new FreezeConflicts(byAuthor.values());
+    }
+
+    private void add(Freeze freeze) {
+        close(freeze.rows());
+        if (freeze.rows().closedUntil() < freeze.rows().to()) {
+            open.add(freeze.rows());
+        }
+        lastRecords.merge(freeze.author(), freeze.rowId(), Math::max);
+        freeze.rows().frontier().forEach((origin, rowId) -> frontier.merge(origin, rowId, Math::max));
+        runs.add(freeze);
     }
 
     private void close(Freeze.FrozenRows rows) {

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -145,6 +146,29 @@ class FreezingTest {
                                     new Cancellation())
                             .text()
                             .replaceAll("\\s", ""));
+        }
+    }
+
+    @Test
+    void replicasThatPartAndMeetAtRandomAgreeWithTheRowsThatBothHeld() {
+        Random random = new Random(5);
+        EngineNode backup = plant.network.add("n2", "north");
+        for (int row = 0; row < 300; row++) {
+            load(north, Timestamps.formatUtc(micros("00:00") + random.nextLong(2 * Timestamps.DAY)) + "," + row);
+        }
+        backup.data.catchUp("raw", north.data);
+        String expected = plant.totals();
+        List<EngineNode> members = List.of(north, backup);
+        long cutoff = micros("00:00");
+        for (int step = 0; step < 120; step++) {
+            int member = random.nextInt(2);
+            cutoff += random.nextLong(45 * Timestamps.MINUTE);
+            expire(members.get(member), new DropRecord.PartitionRange("timestamp", Long.MIN_VALUE, cutoff));
+            if (random.nextInt(3) == 0) {
+                stateTables(members.get(member))
+                        .forEach(table -> members.get(1 - member).data.catchUp(table, members.get(member).data));
+            }
+            assertEquals(expected, plant.totals(), "step " + step);
         }
     }
 
