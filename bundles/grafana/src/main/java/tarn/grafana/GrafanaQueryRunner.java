@@ -25,6 +25,7 @@ import tarn.api.error.TarnException;
 import tarn.api.http.Exchange;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Variables;
+import tarn.api.query.MaterializedView;
 import tarn.api.query.QueryService;
 import tarn.api.sql.QueryAdjustments;
 import tarn.api.sql.QueryPlanner;
@@ -87,7 +88,8 @@ final class GrafanaQueryRunner {
         String table = IdentifierRules.table(name.substring(dot + 1));
         String given = dot < 0 ? defaultDbms : name.substring(0, dot);
         String dbms = given.isEmpty() ? onlyDatabaseWith(table) : IdentifierRules.database(given);
-        Optional<Schema> published = topology.schema(exchange.caller().checkDatabase(dbms), table);
+        Optional<Schema> published = topology.schema(exchange.caller().checkDatabase(dbms), table)
+                .or(() -> topology.materializedView(dbms, table).map(MaterializedView::schema));
         // Without a published schema, ask the engine. It finds unpublished tables, and reports unknown ones.
         String probe = "select * from " + GrafanaSqlQuoting.identifier(table) + " limit 0";
         return new PanelTable(

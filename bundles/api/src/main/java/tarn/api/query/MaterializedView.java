@@ -61,10 +61,6 @@ public record MaterializedView(
         return STATE_TABLE_PREFIX + id;
     }
 
-    public static String idOfStateTable(String table) {
-        return table.substring(STATE_TABLE_PREFIX.length());
-    }
-
     public static String policyId(String dbms, String name) {
         return POLICY_TYPE + "." + dbms + "." + name;
     }

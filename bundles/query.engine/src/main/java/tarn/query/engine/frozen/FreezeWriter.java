@@ -39,7 +39,7 @@ public record FreezeWriter(DatabaseCatalog databases, BatchLoader loader, Freeze
         Map<Integer, Long> frontier = new HashMap<>(databases.highWaterMarks(dbms, table));
         frontier.keySet().removeIf(HighWaterMarks::countsChanges);
         List<Expr> rows = Expressions.concat(
-                List.of(FrozenRanges.within(range), HighWaterMarks.rowsOf(frontier)), frozen.liveRows(schema));
+                List.of(range.condition(), HighWaterMarks.rowsOf(frontier)), frozen.liveRows(schema));
         LongSummaryStatistics times = timesOf(dbms, table, range.column(), rows);
         if (times.getCount() == 0) {
             return;

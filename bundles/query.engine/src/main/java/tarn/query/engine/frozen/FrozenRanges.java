@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
 import tarn.api.data.Schema;
 import tarn.api.query.Expr;
@@ -19,7 +18,6 @@ import tarn.api.query.Op;
 import tarn.api.store.DropRecord;
 import tarn.api.store.HighWaterMarks;
 import tarn.api.store.RowSet;
-import tarn.columns.time.Timestamps;
 
 /** Which of a table's rows one view has frozen in this cluster. It never changes. */
 public final class FrozenRanges {
@@ -114,14 +112,14 @@ public final class FrozenRanges {
         List<Expr> parts = new ArrayList<>();
         BiConsumer<String, Expr> exclude = (column, frozen) -> parts.add(Expr.test(
                 Op.OR, Expr.test(Op.NOT, frozen), Expr.test(Op.IS_NULL, new Expr.Ref(column, ColumnType.TIMESTAMP))));
-        closedRanges(table).forEach(range -> exclude.accept(range.column(), within(range)));
+        closedRanges(table).forEach(range -> exclude.accept(range.column(), range.condition()));
         for (Freeze.FrozenRows rows : open) {
             nameOf(rows.column(), table)
                     .ifPresent(column -> exclude.accept(
                             column,
                             Expr.test(
                                     Op.AND,
-                                    within(new DropRecord.PartitionRange(column, rows.from(), rows.to())),
+                                    new DropRecord.PartitionRange(column, rows.from(), rows.to()).condition(),
                                     HighWaterMarks.rowsOf(rows.frontier()))));
         }
         return parts;
@@ -134,15 +132,6 @@ public final class FrozenRanges {
                 .ifPresent(column ->
                         ranges.forEach((from, to) -> found.add(new DropRecord.PartitionRange(column, from, to)))));
         return found;
-    }
-
-    /** The condition that a row lies in a range. */
-    public static Expr within(DropRecord.PartitionRange range) {
-        Column time = new Column(range.column(), ColumnType.TIMESTAMP);
-        Expr before = HighWaterMarks.compare(time, Op.LESS, range.to());
-        return Timestamps.isValid(range.from())
-                ? Expr.test(Op.AND, HighWaterMarks.compare(time, Op.GREATER_OR_EQUAL, range.from()), before)
-                : before;
     }
 
     /** Where a new freeze begins, given the start of its first bucket and that of the range to be removed. */

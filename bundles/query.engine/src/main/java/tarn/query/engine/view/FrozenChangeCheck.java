@@ -22,7 +22,6 @@ import tarn.columns.expression.TimeBoundSolver;
 import tarn.columns.filter.RowFilter;
 import tarn.columns.time.Timestamps;
 import tarn.query.engine.frozen.FreezeLog;
-import tarn.query.engine.frozen.FrozenRanges;
 
 /** Refuses an UPDATE or a DELETE that touches frozen buckets, which could not follow it. */
 record FrozenChangeCheck(DatabaseCatalog databases, FreezeLog freezes, MaterializedView view) {
@@ -34,7 +33,7 @@ record FrozenChangeCheck(DatabaseCatalog databases, FreezeLog freezes, Materiali
         touched.addAll(edit.updated());
         List<Expr> ids = RowSet.ID_COLUMNS.stream().map(Expr::column).toList();
         for (DropRecord.PartitionRange range : touched.isEmpty() ? List.<DropRecord.PartitionRange>of() : ranges()) {
-            Expr within = FrozenRanges.within(range);
+            Expr within = range.condition();
             Fragment rows = new Fragment(
                     view.table(),
                     Expr.test(Op.AND, within, touched.bounds()),

@@ -46,7 +46,7 @@ final class LateRowReporter {
                     Expr.test(Op.AND, Expr.test(Op.NOT, HighWaterMarks.rowsOf(since)), HighWaterMarks.rowsOf(marks));
             for (DropRecord.PartitionRange range : frozen.closedRanges(
                     databases.schema(view.dbms(), view.table()).orElse(Schema.EMPTY))) {
-                long rows = count(view, Expr.test(Op.AND, FrozenRanges.within(range), arrived));
+                long rows = count(view, Expr.test(Op.AND, range.condition(), arrived));
                 if (rows > 0) {
                     errors.add("%d row(s) of %s.%s stay out of the materialized view '%s', because %s."
                             .formatted(rows, view.dbms(), view.table(), view.name(), describe(range)));
