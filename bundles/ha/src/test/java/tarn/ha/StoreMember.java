@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
 import java.util.function.LongPredicate;
@@ -82,6 +83,7 @@ final class StoreMember implements AutoCloseable {
     private static final Schema SCHEMA = new Schema(Column.SYSTEM).withColumns(VALUES);
     private static final AtomicLong CLOCK = new AtomicLong(1);
 
+    private final Map<String, Object> ledger = new ConcurrentHashMap<>();
     private final int id;
     private final Home home;
     private final ColumnarStore store;
@@ -95,9 +97,9 @@ final class StoreMember implements AutoCloseable {
         FakeSwitchboard switchboard = new FakeSwitchboard();
         store = new ColumnarStore(new Launch(key -> null), switchboard);
         switchboard.add(Store.class, store);
-        NetworkTopology topology = stub(
-                NetworkTopology.class,
-                Map.of("origin", id, "origins", List.of(id), "schema", Optional.empty(), "tables", Map.of()));
+        NetworkTopology topology = stub(NetworkTopology.class, ledger);
+        ledger.putAll(Map.of(
+                "origin", id, "origins", List.of(id), "schema", Optional.empty(), "tables", Map.of(), "generation", 0));
         Replication none = FakeSwitchboard.absent(Replication.class);
         databases = new DatabaseRouter(
                 switchboard,
@@ -145,7 +147,8 @@ final class StoreMember implements AutoCloseable {
                 : Map.of();
         Receipt receipt =
                 new Receipt(new BatchId(id, now), TABLE.table(), "0", "0", "0", now, rows, after + rows, notes);
-        Write write = new Write(TABLE.table(), SCHEMA, Rows.of(List.of(block)), List.of(receipt), null);
+        Schema sent = SCHEMA.inGeneration(schema().properties().generation());
+        Write write = new Write(TABLE.table(), sent, Rows.of(List.of(block)), List.of(receipt), null);
         try (InFlightCommit commit = local.beginCommit(DBMS)) {
             List<RowSegment> segment = List.of(new RowSegment(id, after, after + rows, write));
             return local.payloadOf(DBMS, false, local.append(DBMS, segment, commit));
@@ -186,6 +189,21 @@ final class StoreMember implements AutoCloseable {
         Schema altered =
                 statement.apply(schema(), new ChangeStamp(schema().properties().lastCounter() + 1, id));
         changes.commit(DBMS, TABLE.table(), new TableChange(null, altered, RowEdit.NONE));
+    }
+
+    /** Drops the table, and with it the ledger's generation unless other clusters hold it. */
+    void dropTable(boolean heldElsewhere) {
+        int generation = schema().properties().generation();
+        databases.dropTable(DBMS, TABLE.table());
+        ledger.put("generation", heldElsewhere ? generation : generation + 1);
+    }
+
+    void hearDropsOf(StoreMember source) {
+        local.applyDrops(source.local.drops());
+    }
+
+    TableProperties properties() {
+        return schema().properties();
     }
 
     /** Its rows under the names that the columns have now, each as {@code {name=value, …}} without nulls, in order. */

@@ -182,7 +182,7 @@ public final class LedgerTopology implements NetworkTopology {
      * go on planning to read them as floats.
      */
     private static Schema exactAmongFloats(Schema own, Schema known) {
-        List<String> floats = known.under(own.properties().history()).namesOf(ColumnType.FLOAT);
+        List<String> floats = known.under(own).namesOf(ColumnType.FLOAT);
         return own.withColumns(own.namesOf(ColumnType.INT).stream()
                 .filter(column -> own.properties().hasLargeIntegers(column) && floats.contains(column))
                 .map(column -> new Column(column, ColumnType.NUMERIC_TEXT))
@@ -218,10 +218,16 @@ public final class LedgerTopology implements NetworkTopology {
     }
 
     @Override
-    public void withdrawTable(String dbms, String table) {
+    public int generation(String dbms, String table) {
+        return localLedger.read(policies -> policies.generationOf(new PolicyTableName(dbms, table)));
+    }
+
+    @Override
+    public void withdrawTable(String dbms, String table, int generation) {
         if (membership.isOperator() && !MaterializedView.isStateTable(table)) {
             localLedger.submitOwn(
-                    ChangeKind.WITHDRAW, ClusterPolicy.forTable(ownClusterId(), "", new PolicyTableName(dbms, table)));
+                    ChangeKind.WITHDRAW,
+                    ClusterPolicy.withdrawal(ownClusterId(), new PolicyTableName(dbms, table), generation));
             ledger.saveAndSend();
         }
     }

@@ -73,6 +73,9 @@ public record Schema(List<Column> columns, TableProperties properties) {
      * as one from before any alteration. To add columns under the present names, use {@link #withColumns}.
      */
     public Schema merge(Schema other) {
+        if (properties.generation() != other.properties.generation()) {
+            return inGenerationOf(other).merge(other.inGenerationOf(this));
+        }
         return properties.hasSameHistory(other.properties)
                 ? new Schema(columns, mergeProperties(other)).withColumns(other.columns)
                 : caughtUpWith(other).merge(other.caughtUpWith(this));
@@ -90,7 +93,22 @@ public record Schema(List<Column> columns, TableProperties properties) {
 
     /** This schema with the alterations of a history that it lacks. */
     public Schema under(ColumnHistory history) {
-        return caughtUpWith(EMPTY.withProperties(TableProperties.NONE.withHistory(history)));
+        return caughtUpWith(EMPTY.withProperties(
+                TableProperties.NONE.declaredIn(properties.generation()).withHistory(history)));
+    }
+
+    /** This schema with the generation and the alterations of a later one. */
+    public Schema under(Schema later) {
+        return inGenerationOf(later).under(later.inGenerationOf(this).properties.history());
+    }
+
+    /** As {@link TableProperties#inGeneration}. The columns keep their present names and types. */
+    public Schema inGeneration(int generation) {
+        return generation <= properties.generation() ? this : withProperties(properties.inGeneration(generation));
+    }
+
+    Schema inGenerationOf(Schema other) {
+        return inGeneration(other.properties.generation());
     }
 
     /**
@@ -116,6 +134,9 @@ public record Schema(List<Column> columns, TableProperties properties) {
      * and companions. Another site's type for the time column must not turn this site's times into text.
      */
     public Schema following(Schema published) {
+        if (properties.generation() != published.properties.generation()) {
+            return inGenerationOf(published).following(published.inGenerationOf(this));
+        }
         if (!properties.hasSameHistory(published.properties)) {
             return caughtUpWith(published).following(published.caughtUpWith(this));
         }

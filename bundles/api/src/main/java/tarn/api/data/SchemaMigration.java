@@ -54,9 +54,9 @@ public final class SchemaMigration {
     }
 
     /** Migrates to the merged history of two schemas. Companions get names that suit both. */
-    public SchemaMigration(Schema from, Schema other) {
-        this.from = from;
-        this.other = other;
+    public SchemaMigration(Schema earlier, Schema later) {
+        this.from = earlier.inGenerationOf(later);
+        this.other = later.inGenerationOf(earlier);
         this.before = from.properties().history();
         ColumnHistory others = other.properties().history();
         this.after = before.merge(others);

@@ -22,6 +22,7 @@ public record TableProperties(Map<String, String> entries) {
 
     private static final String TIME_COLUMN = "time_column";
     private static final String ALTERATIONS = "alterations";
+    private static final String GENERATION = "generation";
     private static final List<String> TIME_COLUMN_SETTINGS = List.of(
             TableSettings.SHARED_PREFIX + TableSettings.TIME_COLUMN,
             TableSettings.LOCAL_PREFIX + TableSettings.TIME_COLUMN);
@@ -200,16 +201,45 @@ public record TableProperties(Map<String, String> entries) {
         return only(key -> !key.startsWith(TableSettings.LOCAL_PREFIX));
     }
 
-    /** The alterations and the settings that hold in every cluster. */
+    /**
+     * Tells a table from the earlier ones of its name, which the network has dropped and which have lower numbers.
+     * Alterations and settings hold only in the generation that they were made in.
+     */
+    public int generation() {
+        String generation = entries.get(GENERATION);
+        return generation == null ? 0 : Integer.parseInt(generation);
+    }
+
+    /** These entries as a later generation takes them: about the columns as they are now, with nothing decided. */
+    public TableProperties inGeneration(int generation) {
+        if (generation <= generation()) {
+            return this;
+        }
+        TableProperties marks = columnMarks();
+        return timeColumn().map(marks::withTimeColumn).orElse(marks).declaredIn(generation);
+    }
+
+    /** These entries, settings and all, for a table that is being declared in a generation. */
+    public TableProperties declaredIn(int generation) {
+        return generation <= generation()
+                ? this
+                : only(key -> !key.equals(GENERATION)).with(GENERATION, Integer.toString(generation));
+    }
+
+    /** The alterations and the settings that hold in every cluster, and their generation. */
     public TableProperties sharedChanges() {
-        return only(key -> key.equals(ALTERATIONS) || key.startsWith(TableSettings.SHARED_PREFIX));
+        return only(key ->
+                key.equals(ALTERATIONS) || key.equals(GENERATION) || key.startsWith(TableSettings.SHARED_PREFIX));
     }
 
     /** Whether every stamp and alteration can be read. Those from a user's policy may be anything. */
     public boolean isWellFormed() {
         try {
             // A counter near the greatest long would leave none for later changes.
-            return lastCounter() < Long.MAX_VALUE / 2 && history().isWellFormed();
+            return lastCounter() < Long.MAX_VALUE / 2
+                    && generation() >= 0
+                    && generation() < Integer.MAX_VALUE / 2
+                    && history().isWellFormed();
         } catch (IllegalArgumentException malformed) {
             return false;
         }
@@ -221,11 +251,17 @@ public record TableProperties(Map<String, String> entries) {
 
     /** Whether column names and types mean the same under both. Fast enough to ask for every write. */
     public boolean hasSameHistory(TableProperties other) {
-        return Objects.equals(entries.get(ALTERATIONS), other.entries.get(ALTERATIONS));
+        return Objects.equals(entries.get(ALTERATIONS), other.entries.get(ALTERATIONS))
+                && (!hasAlterations() || generation() == other.generation());
     }
 
     public boolean lacksAlterationsOf(TableProperties other) {
-        return other.hasAlterations() && !hasSameHistory(other) && !history().includes(other.history());
+        if (!other.hasAlterations() || hasSameHistory(other)) {
+            return false;
+        }
+        return generation() == other.generation()
+                ? !history().includes(other.history())
+                : generation() < other.generation();
     }
 
     /** These entries with another's choice of time column, if that is later. */
@@ -311,6 +347,10 @@ public record TableProperties(Map<String, String> entries) {
      * may differ, use {@link Schema#merge}.
      */
     public TableProperties merge(TableProperties other) {
+        return inGeneration(other.generation()).withEntriesOf(other.inGeneration(generation()));
+    }
+
+    private TableProperties withEntriesOf(TableProperties other) {
         if (entries.entrySet().containsAll(other.entries.entrySet())) {
             return this;
         }
@@ -328,6 +368,6 @@ public record TableProperties(Map<String, String> entries) {
     }
 
     private TableProperties with(String key, String value) {
-        return merge(new TableProperties(Map.of(key, value)));
+        return withEntriesOf(new TableProperties(Map.of(key, value)));
     }
 }

@@ -84,8 +84,13 @@ public interface NetworkTopology {
 
     /**
      * Records that this node's cluster no longer holds a table. The table's policy is dropped when no cluster holds it.
+     *
+     * @param generation that of the dropped table, which then ends
      */
-    void withdrawTable(String dbms, String table);
+    void withdrawTable(String dbms, String table, int generation);
+
+    /** The {@linkplain tarn.api.data.TableProperties#generation generation} that a table has, or would be born into. */
+    int generation(String dbms, String table);
 
     /** Makes this node the operator that a policy describes, in place of the one that its flags describe. */
     void adoptOperatorPolicy(String operatorPolicyId);

@@ -44,6 +44,11 @@ public record Write(
         return new Write(table, newSchema, newRows, receipts, partitioning, overridesProperties, edit);
     }
 
+    /** This write without what was decided for a table of an earlier generation. */
+    public Write inGeneration(int generation) {
+        return generation <= schema.properties().generation() ? this : withRows(schema.inGeneration(generation), rows);
+    }
+
     public Write withReceipts(List<Receipt> replacement) {
         return new Write(table, schema, rows, replacement, partitioning, overridesProperties, edit);
     }
@@ -61,7 +66,7 @@ public record Write(
         if (!overridesProperties) {
             return merged;
         }
-        TableProperties own = schema.under(merged.properties().history()).properties();
+        TableProperties own = schema.under(merged).properties();
         return merged.withProperties(own.merge(merged.properties()).withTimeColumnOf(own));
     }
 }

@@ -20,6 +20,7 @@ import tarn.api.data.Schema;
 import tarn.api.data.TableProperties;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.NetworkTopology;
 import tarn.api.query.Expr;
 import tarn.api.query.Fragment;
 import tarn.api.store.ColumnRewrite;
@@ -39,11 +40,13 @@ public final class TableAlterer {
     private static final long LOCK_TIMEOUT_SECONDS = 30;
 
     private final CommitAuditRegistry audits;
+    private final NetworkTopology topology;
     private final List<ReadWriteLock> locks = Stream.<ReadWriteLock>generate(ReentrantReadWriteLock::new)
             .limit(LOCK_STRIPES)
             .toList();
 
-    public TableAlterer(CommitAuditRegistry audits) {
+    public TableAlterer(CommitAuditRegistry audits, NetworkTopology topology) {
+        this.topology = topology;
         this.audits = audits;
     }
 
@@ -51,7 +54,10 @@ public final class TableAlterer {
      * Hands on the same writes, under their tables' histories, which stay as they are until the committer returns. The
      * caller holds the connection's shared lock. The committer may call this again with what it was given.
      */
-    public void reconcile(DatabaseConnection connection, List<Write> writes, Consumer<List<Write>> committer) {
+    public void reconcile(DatabaseConnection connection, List<Write> offered, Consumer<List<Write>> committer) {
+        List<Write> writes = offered.stream()
+                .map(write -> inPresentGeneration(connection, write))
+                .toList();
         Map<Integer, String> tablesByStripe = new TreeMap<>();
         for (Write write : writes) {
             int stripe = stripeOf(connection, write.table());
@@ -77,10 +83,22 @@ public final class TableAlterer {
         }
     }
 
+    /** A new table is born into the generation that the ledger has reached. */
+    private Write inPresentGeneration(DatabaseConnection connection, Write write) {
+        Schema stored = connection.schema(write.table());
+        return write.inGeneration(
+                stored.columns().isEmpty()
+                        ? topology.generation(connection.name(), write.table())
+                        : stored.properties().generation());
+    }
+
     private static boolean isBehind(Schema stored, Schema written) {
         TableProperties own = stored.properties();
         if (stored.columns().isEmpty()) {
             return written.properties().hasAlterations() && !written.columns().isEmpty();
+        }
+        if (written.properties().generation() < own.generation()) {
+            return false;
         }
         return own.lacksAlterationsOf(written.properties())
                 || !own.withTimeColumnSettingOf(written.properties()).equals(own);

@@ -152,7 +152,9 @@ public final class TableTransaction implements AutoCloseable {
         TableProperties changed = write.applyTo(table()).properties();
         return !changed.primaryKey().isEmpty()
                 && !changed.primaryKey()
-                        .equals(table().under(changed.history()).properties().primaryKey());
+                        .equals(table().under(Schema.EMPTY.withProperties(changed))
+                                .properties()
+                                .primaryKey());
     }
 
     private boolean isKeyed(Schema offered) {

@@ -6,9 +6,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tarn.api.change.RowChange;
+import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -16,6 +18,7 @@ import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.DiskSpace;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
+import tarn.api.store.ColumnRewrite;
 import tarn.api.store.DropRecord;
 import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
@@ -201,8 +204,12 @@ public final class DropExecutor {
         String table = drop.table();
         boolean coversAllRows = HighWaterMarks.covers(drop.frontier(), connection.lastRowIds(table));
         if (drop.range() != null || !coversAllRows) {
+            if (drop.range() == null && coversStoredWrites(connection, drop)) {
+                endLocalSettings(connection, table);
+            }
             delete(connection, drop, coversAllRows);
         } else if (connection.store().schema(connection.database(), table).isPresent()) {
+            int generation = connection.schema(table).properties().generation();
             connection.store().dropTable(connection.database(), table);
             audits.of(connection).ifPresent(audit -> audit.forgetChanges(table));
             connection.invalidate(table);
@@ -211,7 +218,38 @@ public final class DropExecutor {
                     || topology.schema(connection.name(), table)
                             .filter(published -> published.properties().lastCounter() > 0)
                             .isPresent()) {
-                topology.withdrawTable(connection.name(), table);
+                topology.withdrawTable(connection.name(), table, generation);
+            }
+        }
+    }
+
+    /** Whether a drop is of the table that is stored here, and not of an earlier one that was dropped here too. */
+    private boolean coversStoredWrites(DatabaseConnection connection, DropRecord drop) {
+        Map<Integer, Long> dropped = log.frontier(connection.name(), drop.table());
+        return connection.lastRowIds(drop.table()).entrySet().stream()
+                .anyMatch(last -> Math.min(last.getValue(), drop.frontier().getOrDefault(last.getKey(), 0L))
+                        > dropped.getOrDefault(last.getKey(), 0L));
+    }
+
+    /**
+     * The rows that outlive a drop stay without the cluster's own settings. The network's end with the table's
+     * generation, since other clusters may still hold it.
+     */
+    private static void endLocalSettings(DatabaseConnection connection, String table) {
+        Schema stored = connection.schema(table);
+        Schema ended = stored.withProperties(stored.properties().withoutLocalSettings());
+        if (!ended.equals(stored)) {
+            Map<String, String> kept = stored.columns().stream().collect(Collectors.toMap(Column::name, Column::name));
+            try {
+                connection
+                        .store()
+                        .alter(
+                                connection.database(),
+                                table,
+                                new ColumnRewrite(ended, kept, List.of(), block -> block),
+                                List.of());
+            } finally {
+                connection.invalidate(table);
             }
         }
     }

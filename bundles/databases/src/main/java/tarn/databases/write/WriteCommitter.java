@@ -55,7 +55,7 @@ public final class WriteCommitter {
         this.audits = audits;
         this.topology = topology;
         this.errors = errors;
-        this.alterer = new TableAlterer(audits);
+        this.alterer = new TableAlterer(audits, topology);
         this.largeIntegers = new LargeIntegerGuard(topology);
         this.changeLogs = new ChangeLogs(dropExecutor);
     }

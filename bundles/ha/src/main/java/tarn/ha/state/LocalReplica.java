@@ -11,6 +11,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
 import java.util.function.ToIntBiFunction;
 import java.util.stream.Collectors;
+import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
@@ -112,7 +114,7 @@ public final class LocalReplica {
                     if (!hasTable(table)
                             && !remote.highWaterMarks().containsKey(table)
                             && !topology.clustersOf(table.dbms(), table.table()).isEmpty()) {
-                        topology.withdrawTable(table.dbms(), table.table());
+                        topology.withdrawTable(table.dbms(), table.table(), 0);
                     }
                 }
             }
@@ -223,9 +225,12 @@ public final class LocalReplica {
         applyDrops(payload.drops());
         List<RowSegment> nonEmpty = RowSegment.nonEmpty(payload.segments()).stream()
                 .map(segment -> segment.senderMarks() == null ? segment.sentWith(Map.of()) : segment)
+                .filter(segment -> !predatesDrop(payload, segment))
                 .toList();
         if (nonEmpty.isEmpty()) {
-            payload.segments().forEach(segment -> replaceReceipts(payload.dbms(), segment.write()));
+            payload.segments().stream()
+                    .filter(segment -> !predatesDrop(payload, segment))
+                    .forEach(segment -> replaceReceipts(payload.dbms(), segment.write()));
             return 0;
         }
         String dbms = payload.dbms();
@@ -256,6 +261,13 @@ public final class LocalReplica {
         }
     }
 
+    /** Whether a segment has settings of a table that its sender has yet to hear was dropped. It comes again without. */
+    private boolean predatesDrop(ReplicationPayload payload, RowSegment segment) {
+        return segment.write().schema().properties().lastCounter() > 0
+                && !tableDrops(payload.dbms(), Set.of(segment.table())).stream()
+                        .allMatch(known -> payload.drops().stream().anyMatch(sent -> sent.includes(known)));
+    }
+
     /** Settles a table's properties with those of a replica that holds rows of it. */
     public void reconcileProperties(ReplicatedTable table, ReplicaStatus remote) {
         if (isReplicated(table.dbms())) {
@@ -281,7 +293,39 @@ public final class LocalReplica {
 
     public ReplicationPayload payloadOf(String dbms, boolean trimmed, List<RowSegment> segments) {
         Set<String> tables = segments.stream().map(RowSegment::table).collect(Collectors.toSet());
-        return new ReplicationPayload(dbms, tableDrops(dbms, tables), trimmed, segments);
+        return payloadOf(dbms, tableDrops(dbms, tables), trimmed, segments);
+    }
+
+    /** A drop may have ended a table's local settings since its segment was made. The drops must be read first. */
+    private ReplicationPayload payloadOf(
+            String dbms, List<DropRecord> drops, boolean trimmed, List<RowSegment> segments) {
+        return new ReplicationPayload(
+                dbms,
+                drops,
+                trimmed,
+                drops.isEmpty()
+                        ? segments
+                        : segments.stream()
+                                .map(segment -> withoutEndedSettings(dbms, segment))
+                                .toList());
+    }
+
+    private RowSegment withoutEndedSettings(String dbms, RowSegment segment) {
+        Write write = segment.write();
+        TableProperties shared = write.schema().properties().withoutLocalSettings();
+        if (shared.equals(write.schema().properties())
+                || databases
+                        .schema(dbms, segment.table())
+                        .map(Schema::properties)
+                        .filter(stored -> !stored.withoutLocalSettings().equals(stored))
+                        .isPresent()) {
+            return segment;
+        }
+        return new RowSegment(
+                segment.member(),
+                segment.after(),
+                segment.upTo(),
+                write.withRows(write.schema().withProperties(shared), write.rows()));
     }
 
     /**
@@ -298,8 +342,7 @@ public final class LocalReplica {
                 ? new SegmentReader(databases).next(table, member, after, since)
                 : RowSegment.at(table.table(), member, after);
         if (segment.isChange()) {
-            return new ReplicationPayload(
-                    table.dbms(), databases.drops(table.dbms(), table.table()), false, List.of(segment));
+            return payloadOf(table.dbms(), databases.drops(table.dbms(), table.table()), false, List.of(segment));
         }
         return payloadOf(table.dbms(), SegmentReader.isTrimmed(segment.write().receipts(), since), List.of(segment));
     }

@@ -101,6 +101,24 @@ public final class TablePolicy {
         return keys.equals(untypedKeys(known)) ? merged : PolicyFields.with(merged, UNTYPED, keys);
     }
 
+    /** A site's policy as a later generation takes it, without the site's alterations and settings. */
+    public static Policy inGeneration(Policy policy, int generation) {
+        return generation == 0
+                ? policy
+                : withProperties(policy, properties(policy).inGeneration(generation));
+    }
+
+    /** A user's policy for a table that is born into a generation. */
+    public static Policy declaredIn(Policy policy, int generation) {
+        return generation == 0
+                ? policy
+                : withProperties(policy, properties(policy).declaredIn(generation));
+    }
+
+    public static int generation(Policy policy) {
+        return properties(policy).generation();
+    }
+
     private static String typeName(ColumnType type) {
         return type == ColumnType.NUMERIC_TEXT ? "numeric_text" : type.sqlName();
     }

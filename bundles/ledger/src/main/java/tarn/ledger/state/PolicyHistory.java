@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import tarn.kit.io.ContentHash;
+import tarn.ledger.policy.PolicyTableName;
 
 /**
  * The version of each policy, and the ids of the logs that the versions came from. A dropped policy leaves a tombstone:
@@ -104,6 +105,22 @@ final class PolicyHistory {
 
     PolicyVersion versionOf(String policyId) {
         return get(keyOf(policyId));
+    }
+
+    /** How many generations of a table have ended. */
+    int endedGenerations(PolicyTableName table) {
+        return (int) (get(generationsKey(table)).generation() / 2);
+    }
+
+    /** Leaves a tombstone for a table's name, since its policies may have any id. */
+    void endGeneration(PolicyTableName table, int generation) {
+        if (generation >= endedGenerations(table)) {
+            set(generationsKey(table), new PolicyVersion(2L * (generation + 1), 1, logId));
+        }
+    }
+
+    private static String generationsKey(PolicyTableName table) {
+        return keyOf("generations:" + table);
     }
 
     /** Whether another tombstone would push out the oldest. */

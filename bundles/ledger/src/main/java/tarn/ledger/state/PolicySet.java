@@ -101,6 +101,11 @@ public final class PolicySet {
         return Optional.ofNullable(tableIds.get(name)).flatMap(this::find);
     }
 
+    /** The generation that a table has, or would be born into. */
+    public int generationOf(PolicyTableName name) {
+        return findTable(name).map(TablePolicy::generation).orElseGet(() -> history.endedGenerations(name));
+    }
+
     /** Applies the next entry of the masters' log. Returns the reason if it is rejected. */
     Optional<TarnException> applyConfirmed(PolicyChange change) {
         history.initLogId(change);
@@ -139,12 +144,15 @@ public final class PolicySet {
                     ErrorCode.BUSY,
                     "The policy " + policy.id() + " was changed by another node meanwhile. Check it, and try again.");
         }
+        Policy before = byId.get(policy.id());
         String log = baseVersion == null ? history.logId() : baseVersion.logId();
         nextVersion = (id, exists) -> (baseVersion != null && id.equals(policy.id()) && baseVersion.isAfter(current)
                         ? baseVersion
                         : history.versionOf(id))
                 .next(exists, log);
         execute(change, policy);
+        TableGenerations.recordEnd(
+                this, change.kind(), change.kind() == ChangeKind.DROP && before != null ? before : policy);
     }
 
     /** Whether a change was rejected only because its author had not seen the policy's latest version. */
@@ -218,7 +226,7 @@ public final class PolicySet {
 
     private void execute(PolicyChange change, Policy policy) {
         switch (change.kind()) {
-            case INSERT -> insert(policy);
+            case INSERT -> insert(TableGenerations.declared(this, policy));
             case UPDATE -> update(policy);
             case DROP -> remove(requireExisting(policy.id()));
             case GROW -> growTable(policy);
@@ -249,7 +257,7 @@ public final class PolicySet {
     private void growTable(Policy policy) {
         Policy known = findTable(PolicyTableName.of(policy.fields())).orElse(null);
         if (known == null) {
-            insert(policy);
+            insert(TablePolicy.inGeneration(policy, generationOf(PolicyTableName.of(policy.fields()))));
         } else {
             // Columns are only ever added and equal versions are merged, so adding columns needs no new version.
             index(TablePolicy.merge(known, policy));

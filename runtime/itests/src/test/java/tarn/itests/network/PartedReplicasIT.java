@@ -13,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
@@ -267,6 +268,34 @@ class PartedReplicasIT {
         }
         assertTrue(ONE.put("regained", rows(0, 5)).ok().json().path("duplicate").asBoolean());
         awaitOnBoth("regained", range(0, 5));
+    }
+
+    @Test
+    void updatesThatNameDifferentMembersTakeTurns() {
+        ONE.put("turns", rows(0, 1)).ok();
+        BOTH.stream()
+                .map(node -> CompletableFuture.runAsync(
+                        () -> range(0, 8)
+                                .forEach(n -> QUERY.change(
+                                                "update turns set n = n + 1", "destination", RELAY.address(node))
+                                        .ok()),
+                        work -> new Thread(work).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
+        awaitOnBoth("turns", List.of(16L));
+    }
+
+    @Test
+    void aTableThatIsMadeAgainEscapesTheAlterationsThatAPartedMemberKept() {
+        ONE.put("remade", "{\"id\": 1, \"n\": 1}").ok();
+        ONE.change("alter table remade drop column n").ok();
+        ONE.change("alter table remade add primary key (id)", "destination", "").ok();
+        RELAY.cutOff(TWO);
+        ONE.post("drop table remade where dbms = plant").ok();
+        TWO.put("remade", "{\"id\": 2, \"n\": 2}").ok();
+        ONE.put("remade", "{\"id\": 2, \"n\": 3} {\"id\": 2, \"n\": 4}").ok();
+        RELAY.heal();
+        awaitOnBoth("remade", range(2, 5));
     }
 
     @Test

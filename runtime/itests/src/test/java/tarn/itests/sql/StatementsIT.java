@@ -2,6 +2,7 @@ package tarn.itests.sql;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static tarn.itests.harness.NodeRestClient.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
@@ -17,7 +18,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.itests.harness.NodeExtension;
-import tarn.itests.harness.NodeRestClient;
 import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 
@@ -35,10 +35,10 @@ class StatementsIT {
     static void start() {
         TarnNode master = NODES.create("master");
         query = NODES.create("query").master(master);
-        north = NODES.create("operator").name("n1").cluster("north").master(master);
-        south = NODES.create("operator").name("s1").cluster("south").master(master);
+        north = NODES.create("operator").name("north").cluster("north").master(master);
+        south = NODES.create("operator").name("south").cluster("south").master(master);
         NodeExtension.startAll(master, query, north, south);
-        NodeRestClient.eventually()
+        eventually()
                 .until(() -> Stream.of(query, north, south)
                         .allMatch(node ->
                                 node.get("blockchain get operator").json().size() == 2));
@@ -175,8 +175,83 @@ class StatementsIT {
     }
 
     @Test
+    void everySiteConvertsItsRowsAndAnOldKeyStartsANewColumn() {
+        north.put("kiln", "{\"timestamp\": 1772359200, \"tmp\": 810}").ok();
+        south.put("kiln", "{\"timestamp\": 1772359201, \"tmp\": \"OPEN\"}").ok();
+        north.put("old_kiln", "{\"timestamp\": 1772359199, \"tmp\": 5}").ok();
+        changeAtNorth("alter table kiln rename column tmp to celsius");
+        changeAtNorth("alter table kiln alter column celsius type float");
+        south.put("kiln", "{\"timestamp\": 1772359202, \"tmp\": 7}").ok();
+
+        assertEquals(
+                "[[810.0, null, null], [null, OPEN, null], [null, null, 7]]",
+                rowsAt(south, "select celsius, celsius_text, tmp from kiln order by timestamp"));
+        assertEquals(
+                "[{\"t\":12,\"c\":810.0}]",
+                south.sql(
+                                "plant",
+                                "format=json:list and stat=false and include=(old_kiln)",
+                                "select sum(tmp) as t, sum(celsius) as c from kiln")
+                        .ok()
+                        .json()
+                        .toString());
+    }
+
+    @Test
+    void oneTimeColumnIsChosenForAllSitesAndTheirOwnChoicesAreNamed() {
+        north.put("jobs", "{\"timestamp\": 1772359200, \"done\": \"2026-03-02T12:00:00Z\", \"n\": 1}")
+                .ok();
+        south.put("jobs", "{\"timestamp\": 1772359201, \"done\": \"2026-03-02T11:00:00Z\", \"n\": 2}")
+                .ok();
+        assertEquals("[[2]]", rowsAt(south, "select last(n) from jobs"));
+        north.post("sql plant \"alter table jobs set (time_column = done)\"").ok();
+        south.query("select last(n) from jobs")
+                .refused(400, "'done' for plant.jobs at north", "'timestamp' for plant.jobs at south");
+        changeAtNorth("alter table jobs set (time_column = done)");
+        assertEquals("[[1]]", rowsAt(south, "select last(n) from jobs"));
+    }
+
+    @Test
+    void aLaterSiteFollowsADeclaredTableAndOneMadeAgainStartsClean() {
+        changeAtNorth("create table pumps (pump text primary key, size float, note text)");
+        changeAtNorth("alter table pumps drop column note");
+        eventually()
+                .until(() -> south.get("blockchain get table where name = pumps")
+                        .text()
+                        .contains("drop note"));
+        south.put("pumps", "{\"pump\": \"P1\", \"size\": 1}").ok();
+        south.put("pumps", "{\"pump\": \"P1\", \"size\": 2}").ok();
+        assertEquals("[[P1, 2.0]]", rowsAt(north, "select pump, size from pumps"));
+
+        north.post("drop table pumps where dbms = plant").ok();
+        south.post("drop table pumps where dbms = plant").ok();
+        south.put("pumps", "{\"pump\": \"P1\", \"note\": \"a\"} {\"pump\": \"P1\", \"note\": \"b\"}")
+                .ok();
+        eventually()
+                .ignoreExceptions()
+                .untilAsserted(() -> assertEquals("[[a], [b]]", rowsAt(north, "select note from pumps order by note")));
+    }
+
+    @Test
+    void aSizeInATypeIsReportedAsNotEnforced() {
+        String notice = "Values are not cut or rounded to the size in varchar(2).";
+        assertTrue(change("create table sized (a varchar(2))").endsWith(notice));
+        assertEquals(notice, change("alter table sized add b varchar(2)"));
+        change("insert into sized values ('abc', 'abc')");
+        assertEquals("north,0," + notice, change("alter table sized alter a type varchar(2)"));
+    }
+
+    @Test
     @Order(Integer.MAX_VALUE)
-    void aSiteThatWasAwayGetsTheChangeOnceByItsId() {
+    void aSiteThatWasAwayGetsAChangeOnceByItsIdAndFollowsTheLedger() {
+        north.put("meters", "{\"id\": 1, \"v\": \"4\"}").ok();
+        south.put("meters", "{\"id\": 2, \"v\": \"5\"} {\"id\": 2, \"v\": \"6\"}")
+                .ok();
+        deal("remade");
+        change("alter table remade add note text");
+        change("alter table remade drop note");
+        change("alter table remade add primary key (n)");
+        Stream.of("meters", "remade").forEach(table -> awaitLedger(north, table));
         deal("away");
         awaitLedger(query, "away");
         String update = "update away set n = n + 100";
@@ -186,6 +261,15 @@ class StatementsIT {
         query.change("alter table away drop column n").refused(503, "south", "changed nothing");
         String text = failure.json().path("err_text").asText();
         String id = text.substring(text.lastIndexOf(' ') + 1);
+        unlistSouth("meters");
+        changeAtNorth("alter table meters rename column v to kwh");
+        changeAtNorth("alter table meters alter column kwh type bigint");
+        changeAtNorth("alter table meters add primary key (id)");
+        unlistSouth("remade");
+        changeAtNorth("drop table remade");
+        north.put("remade", "{\"n\": 7, \"note\": \"a\"} {\"n\": 7, \"note\": \"b\"}")
+                .ok();
+
         south.start().put("away", Map.of("n", 7)).ok();
 
         for (TarnNode node : List.of(north, query)) {
@@ -194,6 +278,28 @@ class StatementsIT {
                     cells(node.change(update, "Idempotency-Key", id).ok().json()));
         }
         assertEquals("7;101;102;103;104;105;106", rows("select n from away order by n"));
+
+        eventually()
+                .ignoreExceptions()
+                .untilAsserted(
+                        () -> assertEquals("[[2, 6]]", rowsAt(south, "select id, kwh from meters", "destination", "")));
+        assertEquals("[[10]]", rowsAt(north, "select sum(kwh) from meters"));
+
+        south.put("remade", Map.of("n", 8)).ok();
+        awaitLedger(north, "remade");
+        eventually()
+                .ignoreExceptions()
+                .untilAsserted(() -> assertEquals(
+                        "4,null;5,null;6,null;7,a;7,b;8,null", rows("select n, note from remade order by n, note")));
+    }
+
+    /** A statement passes over a site that is down only if the ledger does not list it for the table. */
+    private static void unlistSouth(String table) {
+        String id = north.get("blockchain get cluster where name = south and table[name] = " + table)
+                .json()
+                .at("/0/cluster/id")
+                .asText();
+        north.post("blockchain drop policy where id = " + id).ok();
     }
 
     /** Gives the north 1 to 3, and the south 4 to 6. */
@@ -205,7 +311,7 @@ class StatementsIT {
     }
 
     private static void awaitLedger(TarnNode node, String table) {
-        NodeRestClient.eventually().until(() -> {
+        eventually().until(() -> {
             String holders = node.get("get data nodes where table = " + table).text();
             return holders.contains(north.address()) && holders.contains(south.address());
         });
@@ -213,6 +319,14 @@ class StatementsIT {
 
     private static String change(String statement) {
         return cells(query.change(statement).ok().json());
+    }
+
+    private static void changeAtNorth(String statement) {
+        north.change(statement).ok();
+    }
+
+    private static String rowsAt(TarnNode node, String select, String... headers) {
+        return node.rows(select, headers).toString().replace("\"", "");
     }
 
     private static String rows(String select) {

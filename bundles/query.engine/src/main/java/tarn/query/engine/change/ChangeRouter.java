@@ -67,11 +67,10 @@ final class ChangeRouter {
                 .resolveTables(List.of(table));
     }
 
-    /** A query's route puts a member that was slow of late last, but changes must meet at one member. */
+    /** A query's route leads to the named member, or puts one that was slow of late last, but changes must meet at one member. */
     private TableHolder withMainFirst(StatementContext context, TableHolder holder) {
         return services.topology().clusters().stream()
-                .filter(cluster ->
-                        context.options().routing().isNetwork() && cluster.id().equals(holder.cluster()))
+                .filter(cluster -> cluster.id().equals(holder.cluster()))
                 .findFirst()
                 .map(router(context)::holderOf)
                 .orElse(holder);

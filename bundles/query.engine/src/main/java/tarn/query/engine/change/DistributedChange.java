@@ -191,6 +191,19 @@ final class DistributedChange implements AutoCloseable {
                 done.stream().mapToLong(site -> site.reply.rows()).sum());
     }
 
+    /** The same with a notice in each row, or the notice alone if no cluster holds the table yet. */
+    StatementRunner.StatementResult resultWith(String notice) {
+        List<List<?>> rows = sites.stream()
+                .filter(SiteChange::isDone)
+                .<List<?>>map(site -> List.of(site.holder.name(), site.reply.rows(), notice))
+                .toList();
+        List<Column> columns = Stream.concat(REPLY_COLUMNS.stream(), Stream.of(new Column("notice", ColumnType.TEXT)))
+                .toList();
+        return rows.isEmpty()
+                ? StatementRunner.StatementResult.message(notice)
+                : new StatementRunner.StatementResult(ExplainResult.constantRows(columns, rows), result().rows());
+    }
+
     @Override
     public void close() {
         closed.countDown();

@@ -27,6 +27,15 @@ public final class SchemaChanger {
      */
     public StatementResult alter(
             StatementContext context, QualifiedTableName table, BiFunction<Schema, ChangeStamp, Schema> edit) {
+        return alter(context, table, "", edit);
+    }
+
+    /** The same, with a notice for the reply unless that is empty. */
+    StatementResult alter(
+            StatementContext context,
+            QualifiedTableName table,
+            String notice,
+            BiFunction<Schema, ChangeStamp, Schema> edit) {
         try (DistributedChange change = router.beginAtHolders(context, table)) {
             boolean network =
                     context.options().routing().isNetwork() || change.sites().isEmpty();
@@ -67,7 +76,7 @@ public final class SchemaChanger {
                 services.topology().declareTable(table.dbms(), table.table(), shared);
             }
             change.checkComplete();
-            return change.result();
+            return notice.isEmpty() ? change.result() : change.resultWith(notice);
         }
     }
 }

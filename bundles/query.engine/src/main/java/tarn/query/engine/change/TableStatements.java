@@ -36,8 +36,12 @@ record TableStatements(
                     ErrorCode.BAD_OPTION, "CREATE TABLE is for the whole network. Name no nodes as its destination.");
         }
         ChangeIdentity identity = router.identify(context, table);
-        Schema schema = checkWidth(
-                TableActions.create(create.actions(), services.topology().memberId(), identity.id()), Schema.EMPTY);
+        Schema schema = inPresentGeneration(
+                table,
+                checkWidth(
+                        TableActions.create(
+                                create.actions(), services.topology().memberId(), identity.id()),
+                        Schema.EMPTY));
         Optional<Schema> existing = find(context, table);
         Optional<String> madeBy = existing.flatMap(found -> found.properties().setting(TableSettings.DECLARED));
         if (existing.isPresent() && !madeBy.equals(Optional.of(identity.id()))) {
@@ -55,11 +59,24 @@ record TableStatements(
         if (services.topology().ownCluster().isPresent() && !router.isStoredHere(table)) {
             services.local().createTable(table, schema);
         }
-        boolean published = services.topology().declareTable(table.dbms(), table.table(), schema);
+        boolean published = declare(table, schema);
         String text = "Created the table " + table + (create.filled() ? " with " + stored + " rows." : ".")
                 + TableActions.sizeNotice(create.actions())
                 + (published ? "" : " It will be published when a master answers.");
         return new StatementResult(ExplainResult.message(text), stored);
+    }
+
+    /** The masters' answer may bring a drop that this node had not heard of, which would void the table's settings. */
+    private boolean declare(QualifiedTableName table, Schema schema) {
+        NetworkTopology topology = services.topology();
+        boolean published = topology.declareTable(table.dbms(), table.table(), schema);
+        Schema present = inPresentGeneration(table, schema);
+        return present.equals(schema) ? published : topology.declareTable(table.dbms(), table.table(), present);
+    }
+
+    private Schema inPresentGeneration(QualifiedTableName table, Schema schema) {
+        return schema.withProperties(
+                schema.properties().declaredIn(services.topology().generation(table.dbms(), table.table())));
     }
 
     private Optional<Schema> find(StatementContext context, QualifiedTableName table) {
@@ -83,13 +100,14 @@ record TableStatements(
         boolean local = !context.options().routing().isNetwork()
                 && (router.isStoredHere(table)
                         || !context.options().routing().destination().isEmpty());
-        return schemas.alter(context, table, (before, stamp) -> {
-            Schema schema = before;
-            for (TableAction action : alter.actions()) {
-                schema = TableActions.apply(schema, action, stamp.member(), local);
-            }
-            return checkWidth(schema, before);
-        });
+        return schemas.alter(
+                context, table, TableActions.sizeNotice(alter.actions()).strip(), (before, stamp) -> {
+                    Schema schema = before;
+                    for (TableAction action : alter.actions()) {
+                        schema = TableActions.apply(schema, action, stamp.member(), local);
+                    }
+                    return checkWidth(schema, before);
+                });
     }
 
     private Schema checkWidth(Schema schema, Schema before) {

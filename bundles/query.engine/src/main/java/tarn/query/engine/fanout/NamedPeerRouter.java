@@ -95,6 +95,7 @@ record NamedPeerRouter(RemoteDispatcher remoteDispatcher, NetworkTopology topolo
         if (group.size() == 1 || !mayHold) {
             SiteNode node = group.get(0).node();
             QuerySite site = route.addTable(node.name(), () -> new QuerySite(node.name(), "", List.of(node)), table);
+            route.addClusterOf(site, group.get(0).cluster());
             group.get(0).failure().ifPresent(failure -> site.markFailed(node, failure));
             return;
         }

@@ -80,7 +80,7 @@ public final class QueryFanout {
 
     /** The sites that hold a table. */
     public List<TableHolder> holdersOf(QualifiedTableName table) {
-        return route(List.of(table)).sites().stream().map(QuerySite::asHolder).toList();
+        return route(List.of(table)).holders();
     }
 
     /** Whether a table has been looked up since the routes were last discarded. */

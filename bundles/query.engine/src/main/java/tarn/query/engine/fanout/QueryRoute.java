@@ -19,6 +19,7 @@ final class QueryRoute {
     private final List<UnheardMember> unheard = new ArrayList<>(0);
     private final SiteTimeColumns timeColumns = new SiteTimeColumns();
     private final Map<QualifiedTableName, Schema> schemas = new LinkedHashMap<>(2);
+    private final Map<String, String> clustersOfNodes = new LinkedHashMap<>(0);
     private Schema schema = Schema.EMPTY;
     private String plannedTimeColumn = "";
 
@@ -65,6 +66,18 @@ final class QueryRoute {
     /** The time column that the plan relies on; empty if the planner has not asked for it. */
     String plannedTimeColumn() {
         return plannedTimeColumn;
+    }
+
+    /** Notes that a named node, which answers a query for itself, holds a cluster's rows. */
+    void addClusterOf(QuerySite site, String cluster) {
+        clustersOfNodes.put(site.key(), cluster);
+    }
+
+    /** The sites as a change sees them, which goes to a named node's whole cluster. */
+    List<TableHolder> holders() {
+        return sites.values().stream()
+                .map(site -> site.asHolder(clustersOfNodes.getOrDefault(site.key(), site.cluster())))
+                .toList();
     }
 
     List<QuerySite> sites() {

@@ -178,7 +178,7 @@ public final class QueryRouter {
 
     /** This node, answering for itself. */
     public TableHolder localHolder() {
-        return localSite().asHolder();
+        return localSite().asHolder("");
     }
 
     /** A route to this node's rows of a table, read with the columns that the table has in the network. */

@@ -39,8 +39,8 @@ public final class QuerySite {
         return name;
     }
 
-    TableHolder asHolder() {
-        return new TableHolder(name, cluster, nodes);
+    TableHolder asHolder(String clusterId) {
+        return new TableHolder(name, clusterId, nodes);
     }
 
     /** The same for this site in every route. */

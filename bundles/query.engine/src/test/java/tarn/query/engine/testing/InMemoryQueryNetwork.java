@@ -258,6 +258,7 @@ public final class InMemoryQueryNetwork {
         private NetworkTopology topology() {
             return fake(NetworkTopology.class, (proxy, method, given) -> switch (method.getName()) {
                 case "memberId" -> ownId;
+                case "generation" -> 0;
                 case "ledgerState" -> ledgerState;
                 case "clusters" -> clusters(node -> true);
                 case "untypedKeys" -> List.of();

@@ -230,7 +230,7 @@ public final class ChangeParticipant implements AutoCloseable {
             return ChangeReply.DONE;
         }
         Schema following = stored.following(change.schema());
-        Schema own = stored.under(following.properties().history());
+        Schema own = stored.under(following);
         List<Column> columns = new ArrayList<>(own.columns());
         following.columns().stream()
                 .filter(column -> own.find(column.name()).isEmpty())

@@ -93,7 +93,7 @@ final class RowEditBuilder implements BlockSink, AutoCloseable {
         if (columns.isEmpty() || rows.isEmpty()) {
             return new TableChange(id, stored, RowEdit.deleting(rows));
         }
-        Schema current = stored.under(following.properties().history());
+        Schema current = stored.under(following);
         return new TableChange(id, values.addTo(current), new RowEdit(new RowSet(), rows, values));
     }
 
