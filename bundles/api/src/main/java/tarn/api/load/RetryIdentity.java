@@ -22,7 +22,7 @@ public record RetryIdentity(String key, String publisher, long position, long ol
     private static final int KEY_DIGITS = 16;
     private static final Pattern TEXT = Pattern.compile("([0-9a-f]{0,32}),([0-9a-f]{1,32}),(\\d{1,18}),(\\d{1,18})");
 
-    /** @param hash 32 hex digits. Half of them are enough to tell the keys of one file apart. */
+    /** From a key's hash of 32 hex digits. Half of them are enough to tell the keys of one file apart. */
     public static RetryIdentity ofKey(String hash) {
         return new RetryIdentity(hash.substring(0, KEY_DIGITS), "", 0, 0);
     }

@@ -109,7 +109,7 @@ public record MaterializedView(
                         .collect(Collectors.joining("&", " ", ""));
     }
 
-    /** @param period empty for none */
+    /** This view with another retention period, or with none if that is empty. */
     public MaterializedView withRetention(String period) {
         return new MaterializedView(
                 dbms, name, id, table, reads, columns, query, zone, period, revision + 1, aggregation);

@@ -29,7 +29,7 @@ public record ViewStates(MaterializedView view, Fragment fragment) {
         return numbered("key_", group.keys().stream().map(Expr::type).toList());
     }
 
-    /** @param position the aggregate's among the view's */
+    /** The columns that hold the state of the view's aggregate at a position. */
     public static List<Expr.Ref> stateColumns(int position, Aggregate aggregate) {
         return numbered("state_" + (position + 1) + "_", aggregate.stateTypes());
     }

@@ -16,7 +16,7 @@ import tarn.api.query.Fragment;
  * @param timed the rows that have a time. Without any, {@code first} is past {@code last}.
  */
 public record TimeExtent(long rows, long timed, long first, long last) {
-    /** @param filter null for all rows */
+    /** The extent of the rows that pass a filter, or of all rows if it is null. */
     public static TimeExtent of(DatabaseConnection connection, String table, String column, @Nullable Expr filter) {
         Expr time = Expr.column(new Column(column, ColumnType.TIMESTAMP));
         List<Aggregate> aggregates = List.of(

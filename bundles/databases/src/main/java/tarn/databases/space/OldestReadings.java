@@ -92,7 +92,7 @@ final class OldestReadings {
                 tables.stream().mapToLong(table -> table.extent().first()).min().orElseThrow();
         long high =
                 tables.stream().mapToLong(table -> table.extent().last()).max().orElseThrow() + 1;
-        double wanted = Math.min(bytes, bytesBefore(high) * LARGEST_SHARE);
+        double wanted = Math.min((double) bytes, bytesBefore(high) * LARGEST_SHARE);
         while (high - low > 1) {
             long middle = low + (high - low) / 2;
             double found = bytesBefore(middle);

@@ -32,7 +32,7 @@ record StorageLimit(Optional<String> size, Optional<String> free) {
         if (options.list().isEmpty()) {
             throw new TarnException(
                     ErrorCode.BAD_OPTION,
-                    "Give size = 20GB, free = 10% or both. To remove the limit, give size = none.");
+                    "Give free = 10%, size = 20GB or both. To remove the limit, give size = none.");
         }
         StorageLimit limit = new StorageLimit(given(options, "size"), given(options, "free"));
         limit.size.filter(text -> !isSize(text)).ifPresent(text -> {

@@ -22,7 +22,7 @@ public final class RetryNotes {
 
     private RetryNotes() {}
 
-    /** @param bodyHash empty unless the batch is registered under an idempotency key */
+    /** Notes how a retry is recognised. The hash of the body is empty unless the batch has an idempotency key. */
     public static void add(Map<String, String> notes, RetryIdentity retry, String bodyHash) {
         if (!bodyHash.isEmpty()) {
             notes.put(BODY_HASH, bodyHash);

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -97,7 +96,7 @@ public final class DiskSpaceKeeper implements DiskSpace {
     /** The one that holds the most gives way first. */
     @Override
     public long reclaim(WorkDirectory directory, long bytes) {
-        Map<SpaceReclaimer, Long> used = new IdentityHashMap<>();
+        IdentityHashMap<SpaceReclaimer, Long> used = new IdentityHashMap<>();
         List<SpaceReclaimer> largestFirst = new ArrayList<>(reclaimers(directory));
         largestFirst.forEach(reclaimer -> used.put(reclaimer, reclaimer.usedBytes()));
         largestFirst.sort(Comparator.comparingLong((SpaceReclaimer reclaimer) -> used.getOrDefault(reclaimer, 0L))

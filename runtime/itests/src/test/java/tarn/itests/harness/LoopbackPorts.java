@@ -9,9 +9,12 @@ import java.util.stream.IntStream;
 
 /** Hands out loopback ports below the range that the kernel gives to outgoing connections. */
 public final class LoopbackPorts {
-    private static final int FIRST = 10_000;
-    private static final int BLOCKS = 1000;
+    private static final int BLOCKS = 500;
     private static final int BLOCK_SIZE = 10;
+
+    /** The two processes that run the tests have a range each, since a stopped node's ports look free. */
+    private static final int FIRST = 10_000 + Integer.getInteger("fork", 0) % 2 * BLOCKS * BLOCK_SIZE;
+
     private static final AtomicInteger NEXT =
             new AtomicInteger(ThreadLocalRandom.current().nextInt(BLOCKS));
 

@@ -22,6 +22,8 @@ public final class SchemaChanger {
     }
 
     /**
+     * Changes a table's schema in every cluster that holds it.
+     *
      * @param edit gets the table's schema in all those clusters, and a stamp later than any in it. It is called once,
      *     before anything changes, and may refuse. It is not called if an earlier attempt has made the change somewhere.
      */

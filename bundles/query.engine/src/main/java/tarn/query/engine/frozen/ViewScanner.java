@@ -28,7 +28,7 @@ public record ViewScanner(DatabaseCatalog databases, FreezeLog log, LiveScan row
         ScanReport scan(Fragment fragment, Cancellation cancellation, BlockSink sink);
     }
 
-    /** @param forCluster whether the answer must hold the other members' freezes too */
+    /** Scans a view here. An answer for the cluster must hold the other members' freezes too. */
     public ScanReport scan(
             String dbms, Fragment live, ViewRead view, boolean forCluster, Cancellation cancellation, BlockSink sink) {
         while (true) {

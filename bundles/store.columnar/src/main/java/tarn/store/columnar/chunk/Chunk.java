@@ -65,7 +65,7 @@ public final class Chunk {
         if (spans != null) {
             return spans.stream().anyMatch(span -> span.intersects(rows));
         }
-        return stats.rowIds().min() instanceof Long first && stats.rowIds().max() instanceof Long last
+        return (stats.rowIds().min() instanceof Long first && stats.rowIds().max() instanceof Long last)
                 ? rows.intersects(first, last)
                 : stats.rowIds().mayHaveValue();
     }
