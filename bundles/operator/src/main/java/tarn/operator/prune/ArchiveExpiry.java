@@ -1,9 +1,7 @@
 package tarn.operator.prune;
 
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,9 +13,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tarn.api.data.TableSettings;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
-import tarn.api.node.WorkDirectory;
 import tarn.api.query.Expr;
 import tarn.api.store.BatchId;
 import tarn.api.store.DatabaseCatalog;
@@ -26,13 +24,13 @@ import tarn.api.store.HighWaterMarks;
 import tarn.api.wiring.Switchboard;
 import tarn.columns.time.Timestamps;
 import tarn.kit.Worker;
-import tarn.kit.io.ChecksummedLog;
 import tarn.operator.archive.ArchiveExtent;
 import tarn.operator.archive.ArchiveIndex;
 
 /**
- * Deletes the archive files, and their index, once all of their rows have been removed: by retention, the storage
- * limit or a drop. After {@code DELETE} a file stays until it is 30 days old, since it may be what undoes a mistake.
+ * Deletes the archive files of tables that have a retention, and their index, once all of their rows are gone. After
+ * {@code DELETE} a file stays until it is 30 days old, since it may be what undoes a mistake. Other tables keep their
+ * files through a drop, since their owner may count on them.
  */
 public final class ArchiveExpiry implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ArchiveExpiry.class);
@@ -107,12 +105,6 @@ public final class ArchiveExpiry implements AutoCloseable {
 
     private void expire(String dbms, Set<String> tables, boolean full) throws IOException {
         if (databases.connected().stream().noneMatch(database -> database.name().equals(dbms))) {
-            if (isDestroyed(dbms)) {
-                tables.removeIf(table -> seen.stream()
-                        .noneMatch(drop ->
-                                drop.dbms().equals(dbms) && drop.table().equals(table) && drop.range() == null));
-                expireDestroyed(dbms, tables);
-            }
             return;
         }
         // The archive is the only lasting copy of a database in memory.
@@ -125,6 +117,10 @@ public final class ArchiveExpiry implements AutoCloseable {
                     .filter(table -> hasChanges(dbms, table))
                     .forEach(tables::add);
         }
+        tables.removeIf(table -> databases
+                .schema(dbms, table)
+                .flatMap(schema -> schema.properties().setting(TableSettings.RETENTION))
+                .isEmpty());
         if (tables.isEmpty()) {
             return;
         }
@@ -170,14 +166,6 @@ public final class ArchiveExpiry implements AutoCloseable {
             new ExpiredRows(index.records(), dbms).add(indexed.values(), existing);
             delete(dbms, day, expired);
             index.remove(dbms, day, expired);
-        }
-    }
-
-    private void expireDestroyed(String dbms, Set<String> tables) throws IOException {
-        for (String day : ArchivePruner.days(index.root())) {
-            synchronized (index) {
-                delete(dbms, day, filesOf(dbms, tables, day).keySet());
-            }
         }
     }
 
@@ -237,20 +225,6 @@ public final class ArchiveExpiry implements AutoCloseable {
     /** Rows that are lost look like rows that were removed, and their files are what restores them. */
     private boolean isSound(String dbms) {
         return index.records().missing(dbms).isEmpty() && databases.damage(dbms).isEmpty();
-    }
-
-    /** A database that is only disconnected still has its records of commits, or at least its file. */
-    private boolean isDestroyed(String dbms) throws IOException {
-        Path commits = ChecksummedLog.commitsDirectory(index.home());
-        if (Files.isDirectory(commits)
-                && Files.notExists(
-                        index.home().directory(WorkDirectory.DATABASES).resolve(dbms + ".dbms"))) {
-            try (DirectoryStream<Path> places = Files.newDirectoryStream(
-                    commits, path -> String.valueOf(path.getFileName()).startsWith(dbms + "."))) {
-                return !places.iterator().hasNext();
-            }
-        }
-        return false;
     }
 
     @Override

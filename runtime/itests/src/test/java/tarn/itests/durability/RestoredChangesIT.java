@@ -69,8 +69,8 @@ class RestoredChangesIT {
         node.change("alter table aged set (retention = '30 days')").ok();
         node.change("drop table dropped").ok();
         eventually()
-                .untilAsserted(
-                        () -> assertEquals(List.of("aged", "assets", "bulk", "keyed", "t"), archivedTables(archive)));
+                .untilAsserted(() -> assertEquals(
+                        List.of("aged", "assets", "bulk", "dropped", "keyed", "t"), archivedTables(archive)));
         List<String> state = state(node);
         assertEquals(
                 "[[3, 2.0], [4, 2.0], [5, 20.0], [6, 10.0], [7, 10.0], [8, 10.0], [9, 10.0], [100, 30.0]]",
