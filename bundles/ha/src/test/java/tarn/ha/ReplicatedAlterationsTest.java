@@ -103,7 +103,7 @@ class ReplicatedAlterationsTest {
             two.hearDropsOf(one);
             one.catchUpWith(two);
         }
-        one.load(5, 7, 7);
+        two.receive(one.load(5, 7, 7));
         one.receive(unaware);
         two.catchUpWith(one);
 

@@ -147,8 +147,7 @@ final class StoreMember implements AutoCloseable {
                 : Map.of();
         Receipt receipt =
                 new Receipt(new BatchId(id, now), TABLE.table(), "0", "0", "0", now, rows, after + rows, notes);
-        Schema sent = SCHEMA.inGeneration(schema().properties().generation());
-        Write write = new Write(TABLE.table(), sent, Rows.of(List.of(block)), List.of(receipt), null);
+        Write write = new Write(TABLE.table(), SCHEMA, Rows.of(List.of(block)), List.of(receipt), null);
         try (InFlightCommit commit = local.beginCommit(DBMS)) {
             List<RowSegment> segment = List.of(new RowSegment(id, after, after + rows, write));
             return local.payloadOf(DBMS, false, local.append(DBMS, segment, commit));

@@ -44,6 +44,10 @@ public record RowSegment(
                 .sum();
     }
 
+    public RowSegment withWrite(Write replacement) {
+        return new RowSegment(member, after, upTo, replacement, senderMarks);
+    }
+
     public RowSegment sentWith(Map<Integer, Long> marks) {
         return new RowSegment(member, after, upTo, write, marks);
     }

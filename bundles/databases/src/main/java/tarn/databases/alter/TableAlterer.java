@@ -84,7 +84,7 @@ public final class TableAlterer {
     }
 
     /** A new table is born into the generation that the ledger has reached. */
-    private Write inPresentGeneration(DatabaseConnection connection, Write write) {
+    public Write inPresentGeneration(DatabaseConnection connection, Write write) {
         Schema stored = connection.schema(write.table());
         return write.inGeneration(
                 stored.columns().isEmpty()

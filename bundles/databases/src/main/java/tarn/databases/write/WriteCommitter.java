@@ -109,7 +109,9 @@ public final class WriteCommitter {
                 byTable.forEach((table, own) -> {
                     TableTransaction transaction = begin(connection, table);
                     transactions.add(transaction);
-                    transaction.append(own, origin).ifPresent(writes::add);
+                    transaction
+                            .append(inPresentGeneration(connection, own), origin)
+                            .ifPresent(writes::add);
                     stored.addAll(transaction.segments());
                 });
                 commitSegments(connection, writes, stored);
@@ -118,6 +120,13 @@ public final class WriteCommitter {
             }
             return stored;
         });
+    }
+
+    /** The replicas get these segments, and one that still has the dropped table must see that they are not of it. */
+    private List<RowSegment> inPresentGeneration(DatabaseConnection connection, List<RowSegment> segments) {
+        return segments.stream()
+                .map(segment -> segment.withWrite(alterer.inPresentGeneration(connection, segment.write())))
+                .toList();
     }
 
     /** Commits a new change of this member's, unless one with that hash of its id is logged. */

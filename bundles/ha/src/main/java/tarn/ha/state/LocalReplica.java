@@ -321,11 +321,7 @@ public final class LocalReplica {
                         .isPresent()) {
             return segment;
         }
-        return new RowSegment(
-                segment.member(),
-                segment.after(),
-                segment.upTo(),
-                write.withRows(write.schema().withProperties(shared), write.rows()));
+        return segment.withWrite(write.withRows(write.schema().withProperties(shared), write.rows()));
     }
 
     /**

@@ -93,6 +93,10 @@ class ReleasedHomesIT {
     @Test
     void aFractionDoesNotRoundTheLargeIntegersThatTheReleaseStored() {
         for (String dbms : List.of("plant", "tables")) {
+            if (dbms.equals("tables")) {
+                site.post("sql tables update types set i = 0.5 where row_id = 2", OFFICE)
+                        .refused(400, "a float would round");
+            }
             site.put("types", "{\"i\": 1.5}", "dbms", dbms, OFFICE[0], OFFICE[1])
                     .ok();
             assertEquals(

@@ -233,6 +233,23 @@ class StatementsIT {
     }
 
     @Test
+    void aResendWithItsKeyFillsATableThatCreateTableAsLeftEmpty() {
+        deal("source");
+        change("create table gate (n int)");
+        String create = "create table \"where\" as select n from source where n in (select n from gate)";
+        query.change(create, "Idempotency-Key", "k2").ok();
+        change("insert into gate values (1), (4)");
+        query.change(create).refused(400, "exists");
+        for (TarnNode node : List.of(query, query)) {
+            assertEquals(
+                    "Created the table plant.where with 2 rows.",
+                    cells(node.change(create, "Idempotency-Key", "k2").ok().json()));
+        }
+        assertEquals("1;4", rows("select n from \"where\" order by n"));
+        assertEquals("Dropped the table plant.where.", change("drop table \"where\""));
+    }
+
+    @Test
     void aSizeInATypeIsReportedAsNotEnforced() {
         String notice = "Values are not cut or rounded to the size in varchar(2).";
         assertTrue(change("create table sized (a varchar(2))").endsWith(notice));

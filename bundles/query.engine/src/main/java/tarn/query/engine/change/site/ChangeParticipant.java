@@ -214,8 +214,25 @@ public final class ChangeParticipant implements AutoCloseable {
 
     private ChangeReply commitRows(
             EngineServices services, ChangeRequest change, Request origin, TableLeases.Lease lease) {
-        List<UnheardMember> unseen =
-                lease.edit == null ? evaluate(services, change, origin, lease).unseen() : List.of();
+        if (lease.edit != null) {
+            return commitEdit(change, lease, List.of());
+        }
+        // No other cluster has committed, so the rows can be read again. That is how a table of 0.2.0 shows its large
+        // integers.
+        for (int attempt = 1; ; attempt++) {
+            List<UnheardMember> unseen =
+                    evaluate(services, change, origin, lease).unseen();
+            try {
+                return commitEdit(change, lease, unseen);
+            } catch (TarnException failure) {
+                if (failure.code() != ErrorCode.SCHEMA_CHANGED || attempt == MAX_ATTEMPTS) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    private ChangeReply commitEdit(ChangeRequest change, TableLeases.Lease lease, List<UnheardMember> unseen) {
         // A cluster whose table has just been dropped must not get it back.
         if (stored(change.table()).columns().isEmpty()) {
             return ChangeReply.DONE;
@@ -253,7 +270,8 @@ public final class ChangeParticipant implements AutoCloseable {
         if (!stored(table).columns().isEmpty()) {
             try {
                 site.dispatcher()
-                        .run(origin.withLine("drop table %s where dbms = %s".formatted(table.table(), table.dbms())));
+                        .run(origin.withLine(
+                                "drop table \"%s\" where dbms = %s".formatted(table.table(), table.dbms())));
             } catch (IOException failure) {
                 throw TarnException.of("drop " + table, failure);
             }

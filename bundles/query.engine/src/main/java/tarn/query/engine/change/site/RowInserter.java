@@ -73,8 +73,10 @@ final class RowInserter implements AutoCloseable {
         if (width > columns.size() || (!named.isEmpty() && width < named.size())) {
             throw new TarnException(
                     ErrorCode.SQL_FAILURE,
-                    "The INSERT has %d values in a row, for the columns %s. Give one value for each."
-                            .formatted(width, String.join(", ", columns)));
+                    columns.isEmpty()
+                            ? "The table has no column to fill. Add one with ALTER TABLE … ADD COLUMN."
+                            : "The INSERT has %d values in a row, for the columns %s. Give one value for each."
+                                    .formatted(width, String.join(", ", columns)));
         }
         return columns.subList(0, width);
     }
