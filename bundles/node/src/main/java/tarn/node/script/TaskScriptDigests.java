@@ -30,7 +30,9 @@ public record TaskScriptDigests(Settings settings) {
         Map<String, String> known =
                 new HashMap<>(settings.find(SETTINGS_KIND, task).orElse(Map.of()));
         String first = known.putIfAbsent(typedPath, digest);
-        settings.put(SETTINGS_KIND, task, known);
+        if (first == null) {
+            settings.put(SETTINGS_KIND, task, known);
+        }
         return first == null || first.equals(digest);
     }
 
