@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteOpenMode;
+import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.store.Database;
 import tarn.api.wiring.Switchboard;
@@ -28,6 +29,7 @@ public final class SqliteDatabase implements SqlDatabase {
     private static final int BUSY_TIMEOUT_MILLIS = 3_000;
     private static final int MAX_READERS = Runtime.getRuntime().availableProcessors() + 2;
     private static final int PAGES_FREED_PER_COMMIT = 1_024;
+    private static final long ROOM_PER_FREED_PAGE = 32 << 10;
     private static final int WAL_SIZE_LIMIT = 16 << 20;
 
     /** Decoded columns are cached elsewhere, so a reader needs only the upper levels of the trees. */
@@ -197,6 +199,7 @@ public final class SqliteDatabase implements SqlDatabase {
     /** Runs statements in one transaction. */
     public void commit(CommitDurability required, SqlWrite update) {
         asWriter(session -> {
+            truncateLogIfShort();
             if (durability != required) {
                 session.execute("PRAGMA synchronous = " + (required == CommitDurability.SYNCED ? "FULL" : "NORMAL"));
                 durability = required;
@@ -220,12 +223,34 @@ public final class SqliteDatabase implements SqlDatabase {
      * again.
      */
     public boolean shrink() {
-        if (withWriteLock(() -> run(writer, session -> session.queryLong("PRAGMA freelist_count"))) > 0) {
-            commit(
-                    CommitDurability.DEFERRED,
-                    session -> session.execute("PRAGMA incremental_vacuum(" + PAGES_FREED_PER_COMMIT + ")"));
-            return true;
+        if (withWriteLock(() -> run(writer, session -> session.queryLong("PRAGMA freelist_count"))) == 0) {
+            truncateLog();
+            return false;
         }
+        truncateLogIfShort();
+        // The pages that move go through the log, so on a full disk each step must be small enough to fit.
+        long pages = Math.max(1, Math.min(PAGES_FREED_PER_COMMIT, freeBytes() / ROOM_PER_FREED_PAGE));
+        commit(CommitDurability.DEFERRED, session -> session.execute("PRAGMA incremental_vacuum(" + pages + ")"));
+        return true;
+    }
+
+    /**
+     * A transaction that runs out of room leaves the log filling the disk. That can be truncated only if it holds no
+     * earlier commit that the file must grow for.
+     */
+    private void truncateLogIfShort() {
+        try {
+            if (freeBytes() < PAGES_FREED_PER_COMMIT * ROOM_PER_FREED_PAGE) {
+                truncateLog();
+            }
+        } catch (TarnException failure) {
+            if (failure.code() != ErrorCode.DISK_FULL) {
+                throw failure;
+            }
+        }
+    }
+
+    private void truncateLog() {
         asWriter(session -> {
             // Waiting for a long reader, such as a backup, would hold up the writers.
             session.execute("PRAGMA busy_timeout = 50");
@@ -235,7 +260,6 @@ public final class SqliteDatabase implements SqlDatabase {
                 session.execute("PRAGMA busy_timeout = " + BUSY_TIMEOUT_MILLIS);
             }
         });
-        return false;
     }
 
     /** Lets the writer sort in temporary files, so that indexing a large table takes little memory. */

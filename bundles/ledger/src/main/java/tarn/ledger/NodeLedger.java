@@ -23,6 +23,7 @@ import tarn.api.ledger.Policy;
 import tarn.api.net.Address;
 import tarn.api.net.PeerClient;
 import tarn.api.node.Activity;
+import tarn.api.node.DiskSpace;
 import tarn.api.node.Home;
 import tarn.api.node.Launch;
 import tarn.api.node.Settings;
@@ -47,6 +48,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
     private static final Duration CONFIRM_TIMEOUT = Duration.ofSeconds(5);
     private static final int MAX_ATTEMPTS = 20;
 
+    private final DiskSpace disk;
     private final LocalLedgerFiles files;
     private final LocalLedger localLedger;
     private final NodeMembership membership;
@@ -57,6 +59,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
     public NodeLedger(
             @Reference Launch launch,
             @Reference Home home,
+            @Reference DiskSpace disk,
             @Reference Settings settings,
             @Reference Variables variables,
             @Reference HttpListeners listeners,
@@ -64,6 +67,7 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
             @Reference Switchboard switchboard,
             @Reference NodeCloneEnvironment cloneChecks)
             throws IOException {
+        this.disk = disk;
         maxNesting = launch.limits().nesting();
         files = new LocalLedgerFiles(home);
         localLedger = files.load();
@@ -136,11 +140,14 @@ public final class NodeLedger implements Ledger, Activity, Endpoint {
     /** Saves at once, for changes that nothing would repeat after a crash. Publishing a table is repeated. */
     void saveAndSend() {
         synchronizer.wake();
-        try {
-            files.save(localLedger);
-        } catch (IOException failure) {
-            throw TarnException.of("save the ledger", failure);
-        }
+        // Dropping a view is a change to the ledger, and must work on a full disk.
+        disk.runWithReserve(() -> {
+            try {
+                files.save(localLedger);
+            } catch (IOException failure) {
+                throw TarnException.of("save the ledger", failure);
+            }
+        });
     }
 
     @Override

@@ -69,7 +69,7 @@ public final class NodeBundleFixture implements AutoCloseable {
 
     /** Takes launch properties as keys and values in turn. */
     public NodeBundleFixture(Path directory, String... properties) throws IOException {
-        Map<String, String> values = new HashMap<>(Map.of("tarn.home", directory.toString()));
+        Map<String, String> values = new HashMap<>(Map.of("tarn.home", directory.toString(), "tarn.disk.reserve", "0"));
         for (int i = 0; i < properties.length; i += 2) {
             values.put("tarn." + properties[i], properties[i + 1]);
         }

@@ -1,5 +1,6 @@
 package tarn.databases.connection;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -79,6 +80,13 @@ public final class DatabaseConnection {
     /** A table's stored schema; empty of columns if there is no such table. */
     public Schema schema(String table) {
         return store().schema(database, table).orElse(Schema.EMPTY);
+    }
+
+    /** The size of its write-ahead log; 0 once it has been trimmed, or if it has no file. */
+    public long logBytes() {
+        return database.option("file")
+                .map(file -> Path.of(file + "-wal").toFile().length())
+                .orElse(0L);
     }
 
     /** Whether any row of a table meets a condition, held back or not. */

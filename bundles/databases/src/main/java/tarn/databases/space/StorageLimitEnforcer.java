@@ -186,7 +186,7 @@ final class StorageLimitEnforcer {
         for (DatabaseConnection connection : onDisk()) {
             Runnable trim = () -> connection.runShared(() -> connection.store().reclaimSpace(connection.database()));
             try {
-                if (StorageUsage.logBytesOf(connection) > 0 || !trimmed.contains(connection)) {
+                if (connection.logBytes() > 0 || !trimmed.contains(connection)) {
                     disk.runWithReserve(trim);
                     trimmed.add(connection);
                 }

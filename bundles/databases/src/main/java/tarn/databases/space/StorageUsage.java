@@ -19,7 +19,7 @@ record StorageUsage(long databaseBytes, long logBytes, long fileBytes, long free
         File directory = home.directory(WorkDirectory.DATABASES).toFile();
         return new StorageUsage(
                 connections.stream().mapToLong(StorageUsage::bytesOf).sum(),
-                connections.stream().mapToLong(StorageUsage::logBytesOf).sum(),
+                connections.stream().mapToLong(DatabaseConnection::logBytes).sum(),
                 disk.reclaimableBytes(WorkDirectory.DATABASES),
                 directory.getUsableSpace(),
                 directory.getTotalSpace(),
@@ -33,15 +33,6 @@ record StorageUsage(long databaseBytes, long logBytes, long fileBytes, long free
                         .option("file")
                         .map(file -> new File(file).length())
                         .orElse(0L)
-                + logBytesOf(connection);
-    }
-
-    /** The write-ahead log, which is empty once a database has been trimmed. */
-    static long logBytesOf(DatabaseConnection connection) {
-        return connection
-                .database()
-                .option("file")
-                .map(file -> new File(file + "-wal").length())
-                .orElse(0L);
+                + connection.logBytes();
     }
 }

@@ -132,7 +132,7 @@ public final class WriteCommitter {
     /** Commits a new change of this member's, unless one with that hash of its id is logged. */
     public ChangeOutcome change(
             DatabaseConnection connection, String table, int origin, String hash, TableChange change) {
-        return gate.change(connection, change, () -> changeAdmitted(connection, table, origin, hash, change));
+        return gate.change(connection, table, change, () -> changeAdmitted(connection, table, origin, hash, change));
     }
 
     private ChangeOutcome changeAdmitted(

@@ -21,7 +21,7 @@ import tarn.node.home.WorkDirectoryTree;
 @Component(immediate = true, service = DiskReserve.class)
 public final class DiskReserve {
     private static final Logger LOG = LoggerFactory.getLogger(DiskReserve.class);
-    private static final long DEFAULT_BYTES = 16 << 20;
+    private static final long DEFAULT_BYTES = 32 << 20;
 
     private final List<ReserveFile> files = new ArrayList<>();
     private int borrowers;

@@ -16,9 +16,9 @@ record ReserveFile(Path path, Object disk, long size) {
 
     private static final int BLOCK_BYTES = 256 << 10;
 
-    /** The reserve takes at most an eighth of a small disk. */
+    /** The reserve takes at most a sixth of a small disk. */
     static ReserveFile in(Path directory, long wanted) throws IOException {
-        long size = Math.min(wanted, directory.toFile().getTotalSpace() / 8);
+        long size = Math.min(wanted, directory.toFile().getTotalSpace() / 6);
         return new ReserveFile(directory.resolve("tarn.reserve"), diskOf(directory), size);
     }
 

@@ -18,12 +18,16 @@ public final class TarnNode extends NodeRestClient implements AutoCloseable {
     /** A test's node is short-lived, so the optimising compiler would cost more than it saves. */
     public static final String QUICK_JVM = "-XX:TieredStopAtLevel=1";
 
+    /** Hundreds of nodes would each write a reserve that only those on a small disk need. */
+    private static final String RESERVE = "TARN_DISK_RESERVE";
+
     private static final String LOG = "logs/tarn-0.log";
 
     private final ScratchDirectory scratchDirectory = ScratchDirectory.create();
     private final Path output = scratchDirectory.directory().resolve("output");
     private final Map<String, String> flags = new LinkedHashMap<>();
-    private final Map<String, String> environment = new HashMap<>(Map.of("TZ", "UTC", "JAVA_OPTS", QUICK_JVM));
+    private final Map<String, String> environment =
+            new HashMap<>(Map.of("TZ", "UTC", "JAVA_OPTS", QUICK_JVM, RESERVE, "1048576"));
     private List<String> launcher = List.of(Checkout.LAUNCHER.toString());
     private Path home = scratchDirectory.directory().resolve("home");
     private @Nullable Process process;
@@ -96,6 +100,7 @@ public final class TarnNode extends NodeRestClient implements AutoCloseable {
     /** Puts the home on a {@link #disk} of its own, which a test can fill. Call it before the first launch. */
     public TarnNode smallDisk(int megabytes) {
         Path mountPoint = scratchDirectory.directory().resolve("disk");
+        environment.remove(RESERVE);
         disk = new SmallDisk(mountPoint, megabytes);
         home = mountPoint.resolve("home");
         return flag("--home", home);

@@ -84,18 +84,27 @@ class RetentionIT {
         assertEquals(10_000 - older, node.value("select min(n) from older").asLong());
         assertEquals(List.of(10_000L, 1L), List.of(node.count("newer"), node.count("notes")));
         node.post("set storage limit where size = none").ok();
+        assertEquals(0, limit().get("archive_and_errors").asLong());
     }
 
     @Test
     @Order(3)
     void onAFullDiskTheNodeStartsAnswersDropsDeletesAndExpires() {
+        node.post("run operator where archive = false").ok();
         for (String dbms : List.of("plant", "tables")) {
             for (String table : List.of("dropped", "deleted", "parted", "expired")) {
                 node.put(table, daysAgo(50, 40, 1), "dbms", dbms).ok();
             }
         }
-        node.kill().disk().fill();
+        // More than the reserve holds, so that no one transaction can delete them.
+        for (int part = 0; part < 6; part++) {
+            node.put("expired", noise(NOW - (50 - part) * DAY, 10_000), "dbms", "tables")
+                    .ok();
+        }
+        node.stop().disk().fill();
         node.start();
+        String health = node.request("GET", "/health", "").text();
+        assertTrue(health.contains("writes are refused"), health);
         for (String dbms : List.of("plant", "tables")) {
             node.put("deleted", daysAgo(0), "dbms", dbms).refused(507, "disk is full");
             node.disk().fill();
@@ -107,9 +116,7 @@ class RetentionIT {
             assertEquals(List.of(2L, 2L), List.of(count(dbms, "parted"), count(dbms, "deleted")));
         }
         eventually().until(() -> count("plant", "expired") + count("tables", "expired") == 2);
-        assertTrue(node.request("GET", "/health", "").text().contains("writes are refused"));
-
-        node.disk().free();
+        eventually().until(() -> node.request("GET", "/health", "").status() == 200);
         node.put("expired", daysAgo(60, 29)).ok();
         eventually().until(() -> node.count("expired") == 2);
         assertEquals(29, node.value("select max(n) from expired").asInt());
@@ -118,6 +125,9 @@ class RetentionIT {
     @Test
     @Order(4)
     void aScheduledBackupRestoresUnderAWrongClockWithoutExpiringAnything() throws IOException {
+        node.disk().free();
+        long rows = node.count("expired");
+        assertTrue(node.get("get retention").ok().text().contains("30 days"));
         node.post(
                         "schedule time = 1 day and name = backup task backup node where dest = daily and keep = 1",
                         node.asAdmin())
@@ -136,7 +146,7 @@ class RetentionIT {
         eventually()
                 .until(() ->
                         node.get("get retention where dbms = plant").text().contains("Applied. The cut-off is 87"));
-        assertEquals(List.of(2L, 10_000L), List.of(node.count("expired"), node.count("newer")));
+        assertEquals(List.of(rows, 10_000L), List.of(node.count("expired"), node.count("newer")));
     }
 
     private static JsonNode limit() {

@@ -38,7 +38,7 @@ class SoakIT {
 
     private final Random random = new Random(1);
     private final TarnNode node = NODES.create("standalone")
-            .smallDisk(Integer.getInteger("megabytes", 20))
+            .smallDisk(Integer.getInteger("megabytes", 64))
             .steppableClock()
             .javaOptions("-Xmx128m -Dtarn.log.megabytes=1 -Dtarn.log.files=2");
 
@@ -84,11 +84,8 @@ class SoakIT {
     private static void assertLevel(SoakSample earlier, SoakSample last, String report) {
         assertTrue(last.stateBytes() < earlier.stateBytes() * 1.2 + (256 << 10), report);
         assertTrue(last.heapBytes() < earlier.heapBytes() * 1.1 + (1 << 20), report);
-        // The archive takes longer than that to fill the disk.
-        if (YEARS >= 3) {
-            assertTrue(last.oldFileBytes() < earlier.oldFileBytes() * 1.2, report);
-            assertTrue(last.files() < earlier.files() * 1.2, report);
-        }
+        assertTrue(last.oldFileBytes() < earlier.oldFileBytes() * 1.2 + (256 << 10), report);
+        assertTrue(last.files() < earlier.files() * 1.2 + 20, report);
     }
 
     /** Sends the day's readings, a request for each, and about one bad row for every hundred. */

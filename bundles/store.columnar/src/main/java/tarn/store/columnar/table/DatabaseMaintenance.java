@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import tarn.store.columnar.chunk.Chunk;
 import tarn.store.columnar.file.ChunkFile;
 import tarn.store.columnar.file.DamageTolerantRead;
+import tarn.store.columnar.metadata.DecodedSize;
 
 /**
  * One database's background work: merging and sealing chunks, building rollups, adding checksums and reclaiming space.
@@ -28,6 +29,9 @@ public final class DatabaseMaintenance {
 
     /** The delay after a table's compaction fails, so that other tables get a turn, and after a rollup yields. */
     private static final long BACKOFF_NANOS = Duration.ofSeconds(5).toNanos();
+
+    /** Rollups only make queries faster, so they wait while the disk has less room than this. */
+    private static final long ROLLUP_ROOM_BYTES = 48 << 20;
 
     private final ChunkFile file;
     private final ChunkAllocator allocator;
@@ -128,6 +132,21 @@ public final class DatabaseMaintenance {
         return purged;
     }
 
+    /**
+     * Whether the disk can hold a run's copy, in the log and in the file. Compaction must not fill it, least of all
+     * while the node's reserve is free.
+     */
+    private boolean hasRoom(TableState state, List<Chunk> run) {
+        DecodedSize size = CompactionPolicy.totalSize(run);
+        long decodedBytes = size.rows() * state.columnCount() * Long.BYTES + size.textBytes();
+        long free = file.freeBytes();
+        return free / 3 > decodedBytes
+                || free / 3.0
+                        > (double) file.fileBytes()
+                                * size.rows()
+                                / CompactionPolicy.totalSize(state.chunks()).rows();
+    }
+
     private boolean compact(ColumnarTable table, LastWrite lastTableWrite, boolean force) {
         if (!table.rewriteLock().tryLock()) {
             return false;
@@ -149,17 +168,20 @@ public final class DatabaseMaintenance {
                 toMerge = CompactionPolicy.leftoversToMerge(state, damaged);
             }
             List<Chunk> toRollUp = CompactionPolicy.toRollUp(state, idle, damaged);
-            if (!toMerge.isEmpty()) {
+            if (!toMerge.isEmpty() && hasRoom(state, toMerge)) {
                 rewriter.merge(table, toMerge);
-            } else if (!toSeal.isEmpty() && maySeal) {
+            } else if (!toSeal.isEmpty() && maySeal && hasRoom(state, toSeal)) {
                 rewriter.seal(table, toSeal);
-            } else if (!toRollUp.isEmpty() && maySeal && (force || nanos - yieldedAt >= BACKOFF_NANOS)) {
+            } else if (!toRollUp.isEmpty()
+                    && maySeal
+                    && file.freeBytes() > ROLLUP_ROOM_BYTES
+                    && (force || nanos - yieldedAt >= BACKOFF_NANOS)) {
                 if (!rewriter.rollUp(table, toRollUp)) {
                     yieldedAt = nanos;
                     return false;
                 }
             } else {
-                if (idle && toSeal.isEmpty() && toRollUp.isEmpty()) {
+                if (idle && toMerge.isEmpty() && toSeal.isEmpty() && toRollUp.isEmpty()) {
                     watched.remove(table, lastTableWrite);
                 }
                 return false;
