@@ -306,7 +306,9 @@ public final class PolicySet {
             }
         }
         if (!heldElsewhere) {
-            findTable(table).ifPresent(this::remove);
+            findTable(table)
+                    .filter(policy -> !TableGenerations.outlives(policy, holding))
+                    .ifPresent(this::remove);
         }
     }
 

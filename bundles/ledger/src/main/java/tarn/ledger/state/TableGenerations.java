@@ -1,5 +1,6 @@
 package tarn.ledger.state;
 
+import tarn.api.data.TableProperties;
 import tarn.api.ledger.Policy;
 import tarn.ledger.policy.ClusterPolicy;
 import tarn.ledger.policy.PolicyFields;
@@ -18,6 +19,13 @@ final class TableGenerations {
         return policy.type().equals(PolicyFields.TABLE)
                 ? TablePolicy.declaredIn(policy, policies.generationOf(PolicyTableName.of(policy.fields())))
                 : policy;
+    }
+
+    /** Whether a withdrawal comes so late that a statement has made the table again, which no site may hold yet. */
+    static boolean outlives(Policy table, Policy withdrawal) {
+        TableProperties properties = TablePolicy.schema(table).properties();
+        return properties.lastCounter() > 0
+                && ClusterPolicy.endedGeneration(withdrawal).orElse(Integer.MAX_VALUE) < properties.generation();
     }
 
     /** Called after each change. A late withdrawal of an earlier generation does not end the present one. */

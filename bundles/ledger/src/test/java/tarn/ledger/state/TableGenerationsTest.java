@@ -103,7 +103,6 @@ class TableGenerationsTest {
         Schema next = nextTable();
         publish(north, next);
         withdraw(0);
-        publish(north, next);
         assertEquals(next.properties(), published().properties());
     }
 

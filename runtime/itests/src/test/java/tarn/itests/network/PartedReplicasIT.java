@@ -299,6 +299,21 @@ class PartedReplicasIT {
     }
 
     @Test
+    void aTableThatIsDeclaredAgainKeepsItsKeyThoughTheMastersHearOfTheDropLate() {
+        ONE.put("late", rows(0, 1)).ok();
+        eventually().until(() -> QUERY.get("blockchain get cluster").text().contains("late"));
+        BOTH.forEach(node -> RELAY.cut(node, MASTER));
+        QUERY.change("drop table late").ok();
+        QUERY.change("create table late (n bigint primary key)").ok();
+        RELAY.heal();
+        eventually()
+                .until(() ->
+                        ONE.get("blockchain get table where name = late").text().contains("primary_key"));
+        ONE.put("late", rows(1, 2) + rows(1, 3)).ok();
+        awaitOnBoth("late", range(1, 3));
+    }
+
+    @Test
     void aMemberThatRestartsBesideItsReplicaGoesOnCounting() {
         ONE.put("counted", rows(0, 2)).ok();
         ONE.restart().put("counted", rows(2, 4)).ok();

@@ -1,18 +1,16 @@
 package tarn.query.engine.change;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
+import tarn.api.data.TableProperties;
 import tarn.api.data.TableSettings;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
-import tarn.api.ledger.Policy;
 import tarn.api.sql.ChangeStatement;
 import tarn.api.sql.TableAction;
 import tarn.query.engine.change.site.ChangeStep;
@@ -25,8 +23,6 @@ import tarn.query.engine.task.QualifiedTableName;
 /** Carries out CREATE TABLE, ALTER TABLE and DROP TABLE. */
 record TableStatements(
         ChangeServices services, ChangeRouter router, SchemaChanger schemas, RowStatements rows, int maxColumns) {
-    private static final Duration LEDGER_WAIT = Duration.ofSeconds(3);
-    private static final Duration LEDGER_POLL = Duration.ofMillis(5);
 
     /** The table goes to the ledger. A cluster gets it with its first rows, and this node's cluster at once. */
     StatementResult create(StatementContext context, QualifiedTableName table, ChangeStatement.CreateTable create) {
@@ -126,10 +122,8 @@ record TableStatements(
         try (DistributedChange change = router.beginAtHolders(context, table)) {
             change.lease();
             change.checkReady(true);
-            Set<String> views = change.schema(true)
-                    .properties()
-                    .settings(TableSettings.VIEW_PREFIX)
-                    .keySet();
+            TableProperties dropped = change.schema(true).properties();
+            Set<String> views = dropped.settings(TableSettings.VIEW_PREFIX).keySet();
             if (!views.isEmpty()) {
                 throw new TarnException(
                         ErrorCode.SQL_FAILURE,
@@ -139,41 +133,14 @@ record TableStatements(
             change.run(change.pending(), ChangeStep.DROP, Schema.EMPTY, List.of());
             change.checkComplete();
             if (context.options().routing().isNetwork() || router.isAlone()) {
-                awaitWithdrawals(table);
-                dropPolicy(table);
+                new DroppedTable(services.topology(), services.ledger(), table, dropped.generation())
+                        .removeFromLedger();
                 return StatementResult.message("Dropped the table " + table + ".");
             }
             return StatementResult.message("Dropped the table %s in %s."
                     .formatted(
                             table,
                             change.sites().stream().map(SiteChange::title).collect(Collectors.joining(", "))));
-        }
-    }
-
-    /** A cluster's withdrawal that reached the masters after the next CREATE TABLE would take the new policy with it. */
-    private void awaitWithdrawals(QualifiedTableName table) {
-        NetworkTopology topology = services.topology();
-        long start = System.nanoTime();
-        while (!topology.clustersOf(table.dbms(), table.table()).isEmpty()
-                && topology.ledgerState() == NetworkTopology.LedgerState.CURRENT
-                && System.nanoTime() - start < LEDGER_WAIT.toNanos()) {
-            LockSupport.parkNanos(LEDGER_POLL.toNanos());
-        }
-    }
-
-    /** The policy goes with the last cluster that held the table, but there may have been none. */
-    private void dropPolicy(QualifiedTableName table) {
-        for (Policy policy : services.ledger().policies("table")) {
-            if (policy.text("dbms").equalsIgnoreCase(table.dbms())
-                    && policy.text("name").equalsIgnoreCase(table.table())) {
-                try {
-                    services.ledger().drop(policy.id());
-                } catch (TarnException failure) {
-                    if (services.ledger().find(policy.id()).isPresent()) {
-                        throw failure;
-                    }
-                }
-            }
         }
     }
 }
