@@ -39,6 +39,7 @@ import tarn.api.store.DropRecord;
 import tarn.api.store.Receipt;
 import tarn.api.store.RepairResult;
 import tarn.api.store.RepairSource;
+import tarn.api.store.RowEdit;
 import tarn.api.store.RowSegment;
 import tarn.api.store.Store;
 import tarn.api.store.VerificationResult;
@@ -203,6 +204,11 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
     @Override
     public List<RowSegment> append(String database, List<RowSegment> segments, IntSupplier origin) {
         return committer.append(connection(database), segments, origin);
+    }
+
+    @Override
+    public void edit(String database, String table, int origin, RowEdit edit) {
+        committer.edit(connection(database), table, origin, edit);
     }
 
     @Override

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tarn.api.change.TableChanges;
+import tarn.api.data.TableSettings;
 import tarn.api.error.TarnException;
 import tarn.ha.protocol.ReplicationPayload;
 
@@ -57,6 +58,46 @@ class ReplicatedChangesTest {
         third.update(key -> key == 1, "b", old -> 33);
 
         assertAllHold("1:22:33", "2:12:0", "4:0:0");
+    }
+
+    @Test
+    void editsOfEitherCopyOfAFileHoldInTheOneThatStays() {
+        first.load(7, 70);
+        first.loadFile(0, 3, 4, 5, 6, 9);
+        second.loadFile(1, 3, 5, 6, 9);
+        first.update(key -> key == 5, "b", old -> 11);
+        first.delete(null, "k", key -> key == 9);
+        second.update(key -> key == 1 || key == 5, "a", old -> 22);
+        second.delete(null, "k", key -> key == 6);
+
+        assertAllHold("0:0:0", "1:22:0", "3:0:0", "4:0:0", "5:22:11", "70:7:7");
+    }
+
+    @Test
+    void aFileDeletedByAMemberThatSawBothCopiesIsGoneFromOneThatSawOnlyItsOwn() {
+        first.loadFile(1, 2);
+        second.loadFile(1, 2);
+        first.catchUpWith(second);
+        first.delete(null, "k", key -> true);
+        first.runMaintenance();
+
+        assertAllHold();
+    }
+
+    @Test
+    void aDroppedKeyLeavesTheRowsThatItChoseFromTwoCopiesOfAFile() {
+        first.addKey();
+        meet();
+        first.loadFile(1, 2);
+        second.loadFile(1, 2);
+        first.update(key -> key == 1, "k", old -> 3);
+        meet();
+        first.alter((schema, stamp) ->
+                schema.withProperties(schema.properties().withSetting(TableSettings.PRIMARY_KEY, "", stamp, false)));
+        meet();
+        members.forEach(StoreMember::runMaintenance);
+
+        assertAllHold("1:0:0", "2:0:0", "3:0:0");
     }
 
     @Test

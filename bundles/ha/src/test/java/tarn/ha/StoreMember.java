@@ -12,6 +12,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -67,6 +69,7 @@ import tarn.ha.protocol.ReplicationPayload;
 import tarn.ha.state.InFlightCommits.InFlightCommit;
 import tarn.ha.state.LocalReplica;
 import tarn.ha.state.ReplicationSettings;
+import tarn.kit.receipt.RejectedPositions;
 import tarn.kit.testing.FakeDiskSpace;
 import tarn.kit.testing.FakeHome;
 import tarn.kit.testing.FakeSettings;
@@ -128,6 +131,26 @@ final class StoreMember implements AutoCloseable {
 
     /** Loads a row for each key, with the value in both a and b. Returns what would be pushed to the replicas. */
     ReplicationPayload load(long value, long... keys) {
+        return load("0", Map.of(), value, keys);
+    }
+
+    /** Loads a file of ten rows, with the keys from 0 and the value 0. Those with other keys are rejected. */
+    void loadFile(long... keys) {
+        BitSet rejected = new BitSet();
+        rejected.set(0, 10);
+        Arrays.stream(keys).forEach(key -> rejected.clear((int) key));
+        load(
+                "f".repeat(32),
+                Map.of(Receipt.ONCE, "", RejectedPositions.NOTE, RejectedPositions.encode(rejected)),
+                0,
+                keys);
+    }
+
+    void runMaintenance() {
+        local.runMaintenance();
+    }
+
+    private ReplicationPayload load(String hash, Map<String, String> fileNotes, long value, long... keys) {
         long after = local.lastRowId(TABLE, id);
         long now = CLOCK.incrementAndGet();
         int rows = keys.length;
@@ -142,11 +165,12 @@ final class StoreMember implements AutoCloseable {
                         longs(keys),
                         VectorOps.constant(ColumnType.INT, value, rows),
                         VectorOps.constant(ColumnType.INT, value, rows)));
-        Map<String, String> notes = schema().properties().hasSetting(TableSettings.PRIMARY_KEY)
-                ? Map.of(Receipt.COUNTER, Long.toString(databases.nextCounter(DBMS, TABLE.table(), id)))
-                : Map.of();
+        Map<String, String> notes = new HashMap<>(fileNotes);
+        if (schema().properties().hasSetting(TableSettings.PRIMARY_KEY)) {
+            notes.put(Receipt.COUNTER, Long.toString(databases.nextCounter(DBMS, TABLE.table(), id)));
+        }
         Receipt receipt =
-                new Receipt(new BatchId(id, now), TABLE.table(), "0", "0", "0", now, rows, after + rows, notes);
+                new Receipt(new BatchId(id, now), TABLE.table(), "0", hash, "0", now, rows, after + rows, notes);
         Write write = new Write(TABLE.table(), SCHEMA, Rows.of(List.of(block)), List.of(receipt), null);
         try (InFlightCommit commit = local.beginCommit(DBMS)) {
             List<RowSegment> segment = List.of(new RowSegment(id, after, after + rows, write));

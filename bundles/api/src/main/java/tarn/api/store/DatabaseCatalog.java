@@ -51,6 +51,9 @@ public interface DatabaseCatalog extends Storage<String> {
      */
     List<RowSegment> append(String database, List<RowSegment> segments, IntSupplier origin);
 
+    /** Logs and applies a change that replication itself calls for. The replicas fetch it. */
+    void edit(String database, String table, int origin, RowEdit edit);
+
     /** The {@link Receipt#COUNTER} with which an origin's next rows outrank all that a table has. */
     long nextCounter(String database, String table, int origin);
 

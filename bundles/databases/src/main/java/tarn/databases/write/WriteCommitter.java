@@ -14,10 +14,12 @@ import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.DiskSpace;
 import tarn.api.node.ErrorLog;
 import tarn.api.store.Receipt;
+import tarn.api.store.RowEdit;
 import tarn.api.store.RowSegment;
 import tarn.api.store.Write;
 import tarn.columns.alter.ColumnConverter;
 import tarn.databases.alter.TableAlterer;
+import tarn.databases.change.ChangeLog;
 import tarn.databases.change.ChangeLogs;
 import tarn.databases.change.TableTransaction;
 import tarn.databases.connection.CommitAudit;
@@ -133,6 +135,11 @@ public final class WriteCommitter {
     public ChangeOutcome change(
             DatabaseConnection connection, String table, int origin, String hash, TableChange change) {
         return gate.change(connection, table, change, () -> changeAdmitted(connection, table, origin, hash, change));
+    }
+
+    /** As {@link tarn.api.store.DatabaseCatalog#edit}. */
+    public void edit(DatabaseConnection connection, String table, int origin, RowEdit edit) {
+        change(connection, table, origin, ChangeLog.NO_ID, new TableChange(null, connection.schema(table), edit));
     }
 
     private ChangeOutcome changeAdmitted(

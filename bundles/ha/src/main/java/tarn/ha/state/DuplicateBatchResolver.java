@@ -2,13 +2,20 @@ package tarn.ha.state;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntSupplier;
+import java.util.function.ToIntBiFunction;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
+import tarn.api.data.TableSettings;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
 import tarn.api.query.Op;
@@ -16,19 +23,24 @@ import tarn.api.store.BatchId;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
+import tarn.api.store.RowEdit;
 import tarn.api.store.RowSegment;
+import tarn.api.store.RowSet;
+import tarn.ha.protocol.ReplicatedTable;
 import tarn.kit.receipt.RejectedPositions;
 import tarn.kit.receipt.RemainingRows;
 
 /**
  * Deletes the extra copies of a file that several members loaded. Every member picks the same copy to keep, without
- * coordination. A copy whose rows were dropped or deleted is never the one.
+ * coordination. A copy whose rows were dropped or deleted is never the one. The one that is kept takes over the
+ * updates and deletes of the others.
  */
 final class DuplicateBatchResolver {
     /** Exceeds the number of receipts in all the transactions that a crash can leave unchecked. */
     private static final int RECENT_RECEIPTS = 4_096;
 
     private static final int RANGES_PER_DELETE = 200;
+    private static final int MAX_WATCHED_FILES = 256;
 
     private static final Comparator<Receipt> WINNER_FIRST = Comparator.comparing(
             Receipt::batch, Comparator.comparingInt(BatchId::member).thenComparingLong(BatchId::id));
@@ -37,9 +49,18 @@ final class DuplicateBatchResolver {
     private final Set<String> sweptDatabases = ConcurrentHashMap.newKeySet();
     private final Set<LoadedFileKey> unresolved = ConcurrentHashMap.newKeySet();
 
+    private final ToIntBiFunction<String, Collection<String>> origins;
+
+    /** The latest files of which a copy was deleted here, oldest first. */
+    private final Map<LoadedFileKey, DeletedCopies> watched = Collections.synchronizedMap(new LinkedHashMap<>());
+
+    /** @param changes the marks of the table's changes when the file was last found to have rows */
+    private record DeletedCopies(RowSet rows, Map<Integer, Long> changes) {}
+
     private record LoadedFileKey(String dbms, String table, String hash) {}
 
-    DuplicateBatchResolver(DatabaseCatalog databases) {
+    DuplicateBatchResolver(DatabaseCatalog databases, ToIntBiFunction<String, Collection<String>> origins) {
+        this.origins = origins;
         this.databases = databases;
     }
 
@@ -86,6 +107,60 @@ final class DuplicateBatchResolver {
                 unresolved.remove(file);
             }
         }
+        Map<LoadedFileKey, DeletedCopies> files;
+        synchronized (watched) {
+            files = Map.copyOf(watched);
+        }
+        files.forEach((file, copies) -> {
+            if (file.dbms().equals(dbms)) {
+                logDeletionIfEmptied(file, copies);
+            }
+        });
+    }
+
+    /**
+     * A member that meets the kept copy only after a DELETE has emptied it keeps its own. So the deletion of that one,
+     * which each member otherwise makes by itself, then goes to the replicas as a change.
+     */
+    private void logDeletionIfEmptied(LoadedFileKey file, DeletedCopies copies) {
+        Map<Integer, Long> changes = HighWaterMarks.ofChanges(databases.lastRowIds(file.dbms(), file.table()));
+        if (changes.equals(copies.changes())) {
+            return;
+        }
+        RemainingRows rows = new RemainingRows(databases, file.dbms(), file.table());
+        if (changes.isEmpty() || hasHadKey(file)) {
+            watched.remove(file, copies);
+        } else if (databases.receiptsWithHash(file.dbms(), file.table(), file.hash()).stream()
+                .anyMatch(copy -> rows.of(copy) > 0)) {
+            watched.replace(file, copies, new DeletedCopies(copies.rows(), changes));
+        } else {
+            databases.edit(file.dbms(), file.table(), originFor(file), RowEdit.deleting(copies.rows()));
+            watched.remove(file, copies);
+        }
+    }
+
+    /** Remembers a copy that has no rows left because another was kept. */
+    private void watch(LoadedFileKey file, Receipt copy) {
+        RowSet rows = new RowSet();
+        rows.addRange(copy.batch().member(), CopyEditTransfer.firstRowId(copy), copy.lastRowId());
+        synchronized (watched) {
+            Optional.ofNullable(watched.remove(file)).ifPresent(earlier -> rows.addAll(earlier.rows()));
+            watched.put(file, new DeletedCopies(rows, Map.of()));
+            if (watched.size() > MAX_WATCHED_FILES) {
+                watched.remove(watched.keySet().iterator().next());
+            }
+        }
+    }
+
+    private int originFor(LoadedFileKey file) {
+        return origins.applyAsInt(file.dbms(), List.of(file.table()));
+    }
+
+    private boolean hasHadKey(LoadedFileKey file) {
+        return databases
+                .schema(file.dbms(), file.table())
+                .filter(schema -> schema.properties().hasSetting(TableSettings.PRIMARY_KEY))
+                .isPresent();
     }
 
     private void tryResolve(String dbms, Receipt receipt) {
@@ -112,15 +187,21 @@ final class DuplicateBatchResolver {
                 .filter(receipt -> receipt.notes().containsKey(Receipt.ONCE))
                 .sorted(WINNER_FIRST)
                 .toList();
+        all.stream()
+                .filter(copy -> copy.notes().containsKey(Receipt.SAME_AS) && copy.rows() == 0)
+                .forEach(copy -> watch(file, copy));
         List<Receipt> copies = all.size() < 2 ? all : withoutGoneCopies(file, all);
-        if (copies.size() < 2) {
+        RemainingRows rows = new RemainingRows(databases, file.dbms(), file.table());
+        // A key that was dropped may have left some rows of each copy.
+        if (copies.size() < 2
+                || (hasHadKey(file) && copies.stream().anyMatch(copy -> rows.of(copy) < copy.rowsLoaded()))) {
             return;
         }
         Receipt winner = copies.get(0);
         BitSet missingFromEarlier = RejectedPositions.of(winner);
         for (Receipt loser : copies.subList(1, copies.size())) {
             BitSet rejected = RejectedPositions.of(loser);
-            deleteDuplicateRows(file.dbms(), loser, winner.batch(), rejected, missingFromEarlier);
+            deleteDuplicateRows(file, loser, winner, rejected, missingFromEarlier);
             missingFromEarlier.and(rejected);
         }
     }
@@ -151,7 +232,7 @@ final class DuplicateBatchResolver {
      * @param missingFromEarlier the positions of the rows that all earlier copies lack
      */
     private void deleteDuplicateRows(
-            String dbms, Receipt loser, BatchId winner, BitSet rejected, BitSet missingFromEarlier) {
+            LoadedFileKey file, Receipt loser, Receipt winner, BitSet rejected, BitSet missingFromEarlier) {
         long before = loser.lastRowId() - loser.rowsLoaded();
         List<Expr> ranges = new ArrayList<>();
         long kept = 0;
@@ -175,14 +256,23 @@ final class DuplicateBatchResolver {
         if (kept >= loser.rows()) {
             return;
         }
+        new CopyEditTransfer(databases, new ReplicatedTable(file.dbms(), file.table()), loser, winner)
+                .run(() -> originFor(file));
         for (int from = 0; from < ranges.size(); from += RANGES_PER_DELETE) {
             int to = Math.min(ranges.size(), from + RANGES_PER_DELETE);
             Expr inRanges =
                     to - from == 1 ? ranges.get(from) : new Expr.Call(Op.OR, ColumnType.BOOL, ranges.subList(from, to));
             // The receipt goes last, so that a crash leaves the rest to the next sweep.
-            List<Receipt> trimmed = to == ranges.size() ? List.of(loser.asDuplicateOf(winner, kept)) : List.of();
+            List<Receipt> trimmed =
+                    to == ranges.size() ? List.of(loser.asDuplicateOf(winner.batch(), kept)) : List.of();
             databases.delete(
-                    dbms, loser.table(), Expr.test(Op.AND, HighWaterMarks.rowsOf(loser.batch()), inRanges), trimmed);
+                    file.dbms(),
+                    loser.table(),
+                    Expr.test(Op.AND, HighWaterMarks.rowsOf(loser.batch()), inRanges),
+                    trimmed);
+        }
+        if (kept == 0) {
+            watch(file, loser);
         }
     }
 

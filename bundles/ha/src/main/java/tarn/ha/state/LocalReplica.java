@@ -60,7 +60,7 @@ public final class LocalReplica {
         this.records = records;
         this.topology = topology;
         this.settings = settings;
-        this.duplicates = new DuplicateBatchResolver(databases);
+        this.duplicates = new DuplicateBatchResolver(databases, origins);
         this.properties = new PropertyReconciler(databases, topology);
     }
 

@@ -90,7 +90,7 @@ record SegmentReader(DatabaseCatalog databases) {
      * The values that an update's cells have now. One that a later update set is sent early, and that update sends it
      * again under its own stamp.
      */
-    private Rows updatedValues(ReplicatedTable table, Schema schema, RowChange change) {
+    Rows updatedValues(ReplicatedTable table, Schema schema, RowChange change) {
         RowSet updated = change.updated();
         List<Column> set = change.columns().stream()
                 .flatMap(identity -> schema.properties().nameOf(identity).stream())
