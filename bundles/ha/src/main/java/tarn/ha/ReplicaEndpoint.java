@@ -86,7 +86,7 @@ record ReplicaEndpoint(
     }
 
     private ReplicaStatus answerStatus(DataInputStream in, Optional<RemoteReplica> caller) throws IOException {
-        replicas.applyDrops(ReplicationCodec.readDrops(in));
+        replicas.applyDrops(ReplicationCodec.readDrops(in), Map.of());
         boolean pushing = settings.isDistributing()
                 && caller.filter(RemoteReplica::grantLease).isPresent();
         boolean reachesCaller =

@@ -59,7 +59,7 @@ record ReplicaRelayEndpoint(
         TreeMap<Integer, Long> wanted = new TreeMap<>();
         if (cursor.get().equals(STATUS_AWAITED)) {
             ReplicaStatus status = ReplicaStatus.read(in);
-            local.applyDrops(status.drops());
+            local.applyDrops(status.drops(), each -> status.highWaterMarks().getOrDefault(each, Map.of()));
             source.applyStatus(status, local);
             if (status.unavailable().contains(table.dbms())) {
                 exchange.reply(

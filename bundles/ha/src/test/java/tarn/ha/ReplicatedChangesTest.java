@@ -100,6 +100,45 @@ class ReplicatedChangesTest {
         assertAllHold("1:0:0", "2:0:0", "3:0:0");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRowMovedIntoADroppedRangeStaysOnMembersThatWereAway(boolean movedBeforeToo) {
+        first.loadAt(10, 1, 2);
+        first.loadAt(30, 3, 4);
+        second.catchUpWith(first);
+        first.loadAt(30, 5);
+        if (movedBeforeToo) {
+            first.setTime(key -> key == 1, 40);
+        }
+        first.dropBefore(20);
+        first.setTime(key -> key == 3 || key == 5, 15);
+
+        for (StoreMember away : List.of(second, third)) {
+            away.hearDropsOf(first);
+            for (int member : List.of(1, -1, -1)) {
+                away.pull(first, member);
+                away.hearDropsOf(first);
+            }
+        }
+        assertAllHold(Stream.of("1:0:0", "3:0:0", "4:0:0", "5:0:0")
+                .skip(movedBeforeToo ? 0 : 1)
+                .toArray(String[]::new));
+    }
+
+    @Test
+    void aDropBeatsAPartedUpdateOfTheTimesOfItsRows() {
+        first.loadAt(10, 1, 2, 3);
+        first.loadAt(30, 4);
+        meet();
+        first.dropBefore(20);
+        second.setTime(key -> key == 1, 40);
+        second.setTime(key -> key == 2 || key == 4, 15);
+        second.hearDropsOf(first);
+        third.hearDropsOf(first);
+
+        assertAllHold("4:0:0");
+    }
+
     @Test
     void aChangeWaitsForTheRowsThatItNames() {
         first.load(0, 1, 2);

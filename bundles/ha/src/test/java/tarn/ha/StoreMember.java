@@ -51,6 +51,7 @@ import tarn.api.query.Fragment;
 import tarn.api.recovery.CommitRecords;
 import tarn.api.replication.Replication;
 import tarn.api.store.BatchId;
+import tarn.api.store.DropRecord;
 import tarn.api.store.HighWaterMarks;
 import tarn.api.store.Receipt;
 import tarn.api.store.RowEdit;
@@ -84,6 +85,7 @@ final class StoreMember implements AutoCloseable {
             .map(name -> new Column(name, ColumnType.INT))
             .toList();
     private static final Schema SCHEMA = new Schema(Column.SYSTEM).withColumns(VALUES);
+    private static final Column TIME = new Column("at", ColumnType.TIMESTAMP);
     private static final AtomicLong CLOCK = new AtomicLong(1);
 
     private final Map<String, Object> ledger = new ConcurrentHashMap<>();
@@ -131,7 +133,12 @@ final class StoreMember implements AutoCloseable {
 
     /** Loads a row for each key, with the value in both a and b. Returns what would be pushed to the replicas. */
     ReplicationPayload load(long value, long... keys) {
-        return load("0", Map.of(), value, keys);
+        return load("0", Map.of(), null, value, keys);
+    }
+
+    /** Loads rows with the value 0 and a time. */
+    void loadAt(long micros, long... keys) {
+        load("0", Map.of(), micros, 0, keys);
     }
 
     /** Loads a file of ten rows, with the keys from 0 and the value 0. Those with other keys are rejected. */
@@ -142,6 +149,7 @@ final class StoreMember implements AutoCloseable {
         load(
                 "f".repeat(32),
                 Map.of(Receipt.ONCE, "", RejectedPositions.NOTE, RejectedPositions.encode(rejected)),
+                null,
                 0,
                 keys);
     }
@@ -150,7 +158,8 @@ final class StoreMember implements AutoCloseable {
         local.runMaintenance();
     }
 
-    private ReplicationPayload load(String hash, Map<String, String> fileNotes, long value, long... keys) {
+    private ReplicationPayload load(
+            String hash, Map<String, String> fileNotes, @Nullable Long micros, long value, long... keys) {
         long after = local.lastRowId(TABLE, id);
         long now = CLOCK.incrementAndGet();
         int rows = keys.length;
@@ -165,13 +174,24 @@ final class StoreMember implements AutoCloseable {
                         longs(keys),
                         VectorOps.constant(ColumnType.INT, value, rows),
                         VectorOps.constant(ColumnType.INT, value, rows)));
+        Schema columns = SCHEMA;
+        if (micros != null) {
+            columns = SCHEMA.withColumns(List.of(TIME));
+            block = new Block(
+                    rows,
+                    columns.columns().stream().map(Column::name).toList(),
+                    Stream.concat(
+                                    block.vectors().stream(),
+                                    Stream.of(VectorOps.constant(ColumnType.TIMESTAMP, micros, rows)))
+                            .toList());
+        }
         Map<String, String> notes = new HashMap<>(fileNotes);
         if (schema().properties().hasSetting(TableSettings.PRIMARY_KEY)) {
             notes.put(Receipt.COUNTER, Long.toString(databases.nextCounter(DBMS, TABLE.table(), id)));
         }
         Receipt receipt =
                 new Receipt(new BatchId(id, now), TABLE.table(), "0", hash, "0", now, rows, after + rows, notes);
-        Write write = new Write(TABLE.table(), SCHEMA, Rows.of(List.of(block)), List.of(receipt), null);
+        Write write = new Write(TABLE.table(), columns, Rows.of(List.of(block)), List.of(receipt), null);
         try (InFlightCommit commit = local.beginCommit(DBMS)) {
             List<RowSegment> segment = List.of(new RowSegment(id, after, after + rows, write));
             return local.payloadOf(DBMS, false, local.append(DBMS, segment, commit));
@@ -186,17 +206,21 @@ final class StoreMember implements AutoCloseable {
 
     void update(LongPredicate keys, String column, LongUnaryOperator value) {
         Block rows = select("k", keys);
-        RowSet updated = new RowSet();
-        updated.addRowsOf(rows);
         long[] values = Arrays.stream(VectorOps.longs(rows.find(column)), 0, rows.rows())
                 .map(value)
                 .toArray();
+        commitUpdate(rows, schema(), column, longs(values));
+    }
+
+    private void commitUpdate(Block rows, Schema schema, String column, Vector values) {
+        RowSet updated = new RowSet();
+        updated.addRowsOf(rows);
         Block patch = new Block(
                 rows.rows(),
                 List.of("tsd_name", "row_id", column),
-                List.of(rows.find("tsd_name"), rows.find("row_id"), longs(values)));
+                List.of(rows.find("tsd_name"), rows.find("row_id"), values));
         RowEdit edit = new RowEdit(new RowSet(), updated, Rows.of(rows.rows() == 0 ? List.of() : List.of(patch)));
-        changes.commit(DBMS, TABLE.table(), new TableChange(null, schema(), edit));
+        changes.commit(DBMS, TABLE.table(), new TableChange(null, schema, edit));
     }
 
     /** Makes k the primary key, and returns how many rows that removed. */
@@ -221,8 +245,19 @@ final class StoreMember implements AutoCloseable {
         ledger.put("generation", heldElsewhere ? generation : generation + 1);
     }
 
+    /** Updates the time of rows. */
+    void setTime(LongPredicate keys, long micros) {
+        Block rows = select("k", keys);
+        Vector times = VectorOps.constant(ColumnType.TIMESTAMP, micros, rows.rows());
+        commitUpdate(rows, schema(), TIME.name(), times);
+    }
+
+    void dropBefore(long micros) {
+        databases.expiry().remove(DBMS, TABLE.table(), DropRecord.PartitionRange.before(TIME.name(), micros));
+    }
+
     void hearDropsOf(StoreMember source) {
-        local.applyDrops(source.local.drops());
+        local.applyDrops(source.local.drops(), table -> source.marks());
     }
 
     TableProperties properties() {

@@ -15,15 +15,17 @@ import tarn.api.data.Schema;
  * @param upTo its last {@code row_id}; equal to {@code after} in an empty segment
  * @param senderMarks the high-water marks of the member that sends it, as far as that has applied the table's primary
  *     key; null until the segment's own member has stored it
+ * @param appliedDrops the drops that its sender had applied before it read the rows
  */
 public record RowSegment(
         int member,
         long after,
         long upTo,
         Write write,
-        @Nullable Map<Integer, Long> senderMarks) {
+        @Nullable Map<Integer, Long> senderMarks,
+        List<DropRecord> appliedDrops) {
     public RowSegment(int member, long after, long upTo, Write write) {
-        this(member, after, upTo, write, null);
+        this(member, after, upTo, write, null, List.of());
     }
 
     /** An empty segment, which marks a position in a member's rows. */
@@ -45,11 +47,15 @@ public record RowSegment(
     }
 
     public RowSegment withWrite(Write replacement) {
-        return new RowSegment(member, after, upTo, replacement, senderMarks);
+        return new RowSegment(member, after, upTo, replacement, senderMarks, appliedDrops);
     }
 
     public RowSegment sentWith(Map<Integer, Long> marks) {
-        return new RowSegment(member, after, upTo, write, marks);
+        return new RowSegment(member, after, upTo, write, marks, appliedDrops);
+    }
+
+    public RowSegment readAfter(List<DropRecord> drops) {
+        return new RowSegment(member, after, upTo, write, senderMarks, drops);
     }
 
     /** Whether it holds changes and not rows. Its blocks are then the new values of the updated rows. */

@@ -25,6 +25,7 @@ import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.Vector;
 import tarn.api.query.Expr;
+import tarn.api.query.Fragment;
 
 /**
  * A set of one table's rows, each identified on every replica by its origin ({@code tsd_name}) and {@code row_id}. It
@@ -123,6 +124,17 @@ public final class RowSet {
             }
             addRange(origins[from], rowIds[from], rowIds[to - 1]);
         }
+    }
+
+    /** The scan whose blocks {@link #addIds} takes. */
+    public static Fragment idsOf(String table, Expr condition) {
+        List<Expr> ids = ID_COLUMNS.stream().map(Expr::column).toList();
+        return new Fragment(table, condition, new Fragment.Select(ids, List.of(), Fragment.Select.ALL));
+    }
+
+    /** Adds the rows of a block that has just the {@link #ID_COLUMNS}, under any names. */
+    public void addIds(Block block) {
+        addRowsOf(new Block(block.rows(), ID_COLUMNS.stream().map(Column::name).toList(), block.vectors()));
     }
 
     public void addAll(RowSet other) {

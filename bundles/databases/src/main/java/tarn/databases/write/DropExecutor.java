@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import tarn.api.change.RowChange;
 import tarn.api.data.Column;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
@@ -21,8 +20,10 @@ import tarn.api.query.Op;
 import tarn.api.store.ColumnRewrite;
 import tarn.api.store.DropRecord;
 import tarn.api.store.HighWaterMarks;
-import tarn.api.store.Receipt;
+import tarn.api.store.RowEdit;
 import tarn.api.store.RowSegment;
+import tarn.api.store.RowSet;
+import tarn.api.store.Write;
 import tarn.databases.connection.CommitAuditRegistry;
 import tarn.databases.connection.DatabaseConnection;
 import tarn.databases.connection.DropLog;
@@ -33,7 +34,6 @@ import tarn.databases.connection.TimeExtent;
  * rows.
  */
 public final class DropExecutor {
-    private static final int CHANGES_PER_PAGE = 100;
 
     private final DropLog log;
     private final CommitAuditRegistry audits;
@@ -79,24 +79,18 @@ public final class DropExecutor {
 
     /**
      * The frontier of a drop by a column: every row so far, and the last changes that set the column. A replica waits
-     * for those. It must not wait for others, since on a full disk it may be unable to take them before the drop.
+     * for changes only if there are such, since on a full disk it may be unable to take them before the drop.
      */
     public Map<Integer, Long> frontierOf(DatabaseConnection connection, String table, String column) {
         String identity = connection.schema(table).properties().identity(column);
-        Map<Integer, Long> marks = highWaterMarks(connection, table);
-        Map<Integer, Long> frontier = new HashMap<>(marks);
+        Map<Integer, Long> frontier = new HashMap<>(highWaterMarks(connection, table));
         frontier.keySet().removeIf(HighWaterMarks::countsChanges);
-        for (int member : HighWaterMarks.ofChanges(marks).keySet()) {
-            List<Receipt> page =
-                    connection.store().receiptsAfter(connection.database(), table, member, 0, CHANGES_PER_PAGE);
-            while (!page.isEmpty()) {
-                page.stream()
-                        .filter(change -> RowChange.columnsOf(change).contains(identity))
-                        .forEach(change -> frontier.put(member, change.lastRowId()));
-                long last = page.get(page.size() - 1).lastRowId();
-                page = connection.store().receiptsAfter(connection.database(), table, member, last, CHANGES_PER_PAGE);
-            }
-        }
+        MovedRows.forEachUpdate(
+                connection,
+                table,
+                identity,
+                Map.of(),
+                change -> frontier.put(change.batch().member(), change.lastRowId()));
         return frontier;
     }
 
@@ -165,10 +159,15 @@ public final class DropExecutor {
         }
     }
 
-    /** Deletes those rows of a newly stored segment that an earlier drop covers. */
+    /** Deletes those rows of a newly stored segment that an earlier drop covers. A row that its sender kept in
+     * a dropped range was moved there by an update, which may be yet to come. */
     void applyToSegment(DatabaseConnection connection, RowSegment segment) {
         for (DropRecord drop : log.done(connection.name(), segment.table())) {
-            if (!segment.isChange() && drop.frontier().getOrDefault(segment.member(), 0L) > segment.after()) {
+            boolean applied =
+                    drop.range() != null && segment.appliedDrops().stream().anyMatch(sent -> sent.includes(drop));
+            if (!applied
+                    && !segment.isChange()
+                    && drop.frontier().getOrDefault(segment.member(), 0L) > segment.after()) {
                 delete(connection, drop, false);
             }
         }
@@ -268,8 +267,15 @@ public final class DropExecutor {
         if (column.isEmpty()) {
             return;
         }
-        // With only a time range, a store deletes whole chunks or partitions without reading them.
         Expr inRange = range.withColumn(column.get()).condition();
+        Optional<RowSet> unmoved =
+                MovedRows.leaveOut(connection, drop, range.column(), Expr.test(Op.AND, inRange, covered));
+        if (unmoved.isPresent()) {
+            Write write = new Write(drop.table(), schema, RowEdit.NONE.values(), List.of(), null);
+            connection.store().write(connection.database(), List.of(write.withEdit(RowEdit.deleting(unmoved.get()))));
+            return;
+        }
+        // With only a time range, a store deletes whole chunks or partitions without reading them.
         boolean whole = coversAllRows
                 || (connection.isExclusivelyLockedByCaller()
                         && !connection.hasRow(drop.table(), Expr.test(Op.AND, inRange, laterRows(connection, drop))));

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.ToIntBiFunction;
 import java.util.stream.Collectors;
@@ -84,21 +85,30 @@ public final class LocalReplica {
     }
 
     /**
-     * A drop of a range waits for the changes that came before it, since they may have moved rows in or out. It is
-     * offered again with each status and change.
+     * A drop of a range waits for the changes that came before it, since they may have moved rows in or out. Rows that
+     * were fetched meanwhile may show later changes, so it waits for those too. It is offered again with each status.
+     *
+     * @param others the high-water marks that the other members are known to have
      */
-    public void applyDrops(List<DropRecord> drops) {
+    public void applyDrops(List<DropRecord> drops, Function<ReplicatedTable, Map<Integer, Long>> others) {
         for (DropRecord drop : drops) {
-            Map<Integer, Long> changes = HighWaterMarks.ofChanges(drop.frontier());
-            if (drop.range() != null
-                    && !changes.isEmpty()
-                    && missingRows(new ReplicatedTable(drop.dbms(), drop.table()), changes) > 0) {
+            ReplicatedTable table = new ReplicatedTable(drop.dbms(), drop.table());
+            if (followsChanges(drop)
+                    && missingRows(
+                                    table,
+                                    HighWaterMarks.ofChanges(HighWaterMarks.max(drop.frontier(), others.apply(table))))
+                            > 0) {
                 continue;
             }
             if (databases.applyDrop(drop) && drop.range() == null) {
-                droppedAtNanos.put(new ReplicatedTable(drop.dbms(), drop.table()), System.nanoTime());
+                droppedAtNanos.put(table, System.nanoTime());
             }
         }
+    }
+
+    private static boolean followsChanges(DropRecord drop) {
+        return drop.range() != null
+                && !HighWaterMarks.ofChanges(drop.frontier()).isEmpty();
     }
 
     /**
@@ -222,9 +232,11 @@ public final class LocalReplica {
      * Stores the segments that continue the local rows and changes without a gap, and returns how many rows they span.
      */
     public long applyPayload(ReplicationPayload payload) {
-        applyDrops(payload.drops());
+        applyDrops(
+                payload.drops().stream().filter(drop -> !followsChanges(drop)).toList(), table -> Map.of());
         List<RowSegment> nonEmpty = RowSegment.nonEmpty(payload.segments()).stream()
                 .map(segment -> segment.senderMarks() == null ? segment.sentWith(Map.of()) : segment)
+                .map(segment -> segment.readAfter(payload.drops()))
                 .filter(segment -> !predatesDrop(payload, segment))
                 .toList();
         if (nonEmpty.isEmpty()) {
@@ -238,6 +250,9 @@ public final class LocalReplica {
         IntSupplier own = () -> origins.applyAsInt(
                 dbms, nonEmpty.stream().map(RowSegment::table).toList());
         if (nonEmpty.stream().allMatch(RowSegment::isChange)) {
+            nonEmpty.stream()
+                    .filter(change -> !settings.gaps().contains(new ReplicatedTable(dbms, change.table())))
+                    .forEach(change -> DropConflicts.settle(databases, dbms, change, own));
             // The table has its own lock for these, so a long update does not hold up the database's loads.
             databases.append(dbms, nonEmpty, own);
             return 0;
@@ -334,13 +349,13 @@ public final class LocalReplica {
 
     /** The next segment of an origin's rows or changes. It is empty if there is none to send. */
     public ReplicationPayload nextPayload(ReplicatedTable table, int member, long after, long since) {
+        // Read first, so that the rows reflect them.
+        List<DropRecord> drops = databases.drops(table.dbms(), table.table());
         RowSegment segment = hasNoGap(table, member)
                 ? new SegmentReader(databases).next(table, member, after, since)
                 : RowSegment.at(table.table(), member, after);
-        if (segment.isChange()) {
-            return payloadOf(table.dbms(), databases.drops(table.dbms(), table.table()), false, List.of(segment));
-        }
-        return payloadOf(table.dbms(), SegmentReader.isTrimmed(segment.write().receipts(), since), List.of(segment));
+        return payloadOf(
+                table.dbms(), drops, SegmentReader.isTrimmed(segment.write().receipts(), since), List.of(segment));
     }
 
     /** Resolves the duplicates that a crash or a failure left, and forgets the gaps of dropped tables. */

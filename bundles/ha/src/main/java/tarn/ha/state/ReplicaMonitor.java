@@ -12,10 +12,12 @@ import tarn.api.error.TarnException;
 import tarn.api.ledger.ClusterMember;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.store.DropRecord;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.wiring.Switchboard;
 import tarn.ha.protocol.OwnCluster;
 import tarn.ha.protocol.ReplicaClient;
 import tarn.ha.protocol.ReplicaStatus;
+import tarn.ha.protocol.ReplicatedTable;
 import tarn.kit.Worker;
 
 /** Tracks the other members that the ledger lists for this cluster, with one thread each that probes its status. */
@@ -100,10 +102,14 @@ public final class ReplicaMonitor implements AutoCloseable {
     }
 
     /** A drop that cannot be applied now comes again with the next probe, and must not make a member look dead. */
-    public void applyDrops(List<DropRecord> drops) {
+    public void applyDrops(List<DropRecord> drops, Map<ReplicatedTable, Map<Integer, Long>> reported) {
         for (DropRecord drop : drops) {
             try {
-                local.applyDrops(List.of(drop));
+                local.applyDrops(
+                        List.of(drop),
+                        table -> all().stream()
+                                .map(replica -> replica.highWaterMarks(table))
+                                .reduce(reported.getOrDefault(table, Map.of()), HighWaterMarks::max));
             } catch (TarnException failure) {
                 LOG.debug("Cannot yet apply the drop {}", drop, failure);
             }
@@ -150,7 +156,7 @@ public final class ReplicaMonitor implements AutoCloseable {
         } catch (TarnException failure) {
             return replica.onProbeFailed(startNanos, failure.getMessage()) ? PROBE_INTERVAL : Duration.ZERO;
         }
-        applyDrops(status.drops());
+        applyDrops(status.drops(), status.highWaterMarks());
         replica.onProbeAnswered(startNanos, status, local);
         local.withdrawDropped(startNanos, status);
         if (!replica.tablesAhead().isEmpty()) {
