@@ -112,7 +112,7 @@ public final class DatabaseRouter implements DatabaseCatalog, Commands {
             }
         };
         expiry = new RowExpiry(connections, dropExecutor, switchboard, propagateDrops);
-        TableResolver resolver = new TableResolver(this, builtIns, topology);
+        TableResolver resolver = new TableResolver(this, builtIns, topology, switchboard);
         commands = Stream.of(
                         new ConnectionCommands(
                                         connections, builtIns, resolver, dropExecutor, partitionRules, propagateDrops)

@@ -156,7 +156,12 @@ record ClusterCommands(
                 for (MemberSnapshot state : snapshot.members()) {
                     long missing = state.missingRows(table, Map.of(origin, last));
                     rows.add(List.of(
-                            table.dbms(), table.table(), origin, state.member().name(), last - missing, missing));
+                            table.dbms(),
+                            view.topology().displayName(table.table()),
+                            origin,
+                            state.member().name(),
+                            last - missing,
+                            missing));
                 }
             }
         }
@@ -176,7 +181,13 @@ record ClusterCommands(
                         .mapToLong(Map.Entry::getValue)
                         .sum();
                 String result = dataTestResult(state, table, missing, call);
-                rows.add(List.of(table.dbms(), table.table(), state.member().name(), loaded, missing, result));
+                rows.add(List.of(
+                        table.dbms(),
+                        view.topology().displayName(table.table()),
+                        state.member().name(),
+                        loaded,
+                        missing,
+                        result));
             }
         }
         return options.show(

@@ -143,7 +143,7 @@ final class BatchDispatcher {
         return table.usesArrivalTime() ? null : job.shares().open(table.target());
     }
 
-    private boolean isPublisherRunning() {
+    boolean isPublisherRunning() {
         return switchboard.provides(BatchForwarder.class) && forwarder.running();
     }
 

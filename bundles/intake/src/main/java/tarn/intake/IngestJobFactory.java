@@ -37,7 +37,7 @@ final class IngestJobFactory {
     private final MappingPolicies policies;
     private final IntakeMemory budget;
     private final Home home;
-    private final BlobDirectory blobs;
+    private final BatchDispatcher dispatcher;
     private final BoundedCache<RowMapping, CompiledMapping> compiledMappings = new BoundedCache<>(MAX_CACHED_MAPPINGS);
 
     /**
@@ -58,12 +58,13 @@ final class IngestJobFactory {
         }
     }
 
-    IngestJobFactory(Decoders decoders, MappingPolicies policies, IntakeMemory budget, Home home) {
+    IngestJobFactory(
+            Decoders decoders, MappingPolicies policies, IntakeMemory budget, Home home, BatchDispatcher dispatcher) {
         this.decoders = decoders;
         this.policies = policies;
         this.budget = budget;
         this.home = home;
-        this.blobs = new BlobDirectory(home);
+        this.dispatcher = dispatcher;
     }
 
     /** The mapping that a request names. A publisher's batch has been mapped already. */
@@ -122,7 +123,7 @@ final class IngestJobFactory {
                                 checked.decoder(),
                                 target,
                                 checked.topics(),
-                                dryRun ? blobs.withoutWriting() : blobs,
+                                new BlobDirectory(home, blobUse(dryRun)),
                                 arrivalMicros);
         return new IngestJob(
                 request,
@@ -133,6 +134,13 @@ final class IngestJobFactory {
                 identity,
                 shares,
                 arrivalMicros);
+    }
+
+    private BlobDirectory.BlobUse blobUse(boolean dryRun) {
+        if (dryRun) {
+            return BlobDirectory.BlobUse.DRY_RUN;
+        }
+        return dispatcher.isPublisherRunning() ? BlobDirectory.BlobUse.KEPT : BlobDirectory.BlobUse.WITH_ROWS;
     }
 
     /** A policy may serve several formats, so each takes only the options that it has. */

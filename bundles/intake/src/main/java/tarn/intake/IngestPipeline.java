@@ -122,6 +122,7 @@ final class IngestPipeline {
         private final Set<String> storedTables;
         private final boolean forwarding;
         private final Map<TargetTable, TarnException> failedTables = new LinkedHashMap<>(0);
+        private final List<String> notices = new ArrayList<>(0);
         private boolean anyStored;
         private boolean allDuplicates = true;
         private long goneRows;
@@ -265,6 +266,7 @@ final class IngestPipeline {
 
         private void record(TableRows table, BatchCommitResult stored) {
             allDuplicates &= stored.duplicate();
+            notices.addAll(stored.notices());
             goneRows += table.rowCount() - stored.remaining();
             copies = anyStored ? Math.min(copies, stored.copies()) : stored.copies();
             anyStored = true;
@@ -294,7 +296,8 @@ final class IngestPipeline {
                             rejected.count(),
                             rejected.firstReasons(),
                             copies,
-                            keptAsText),
+                            keptAsText,
+                            List.copyOf(notices)),
                     rejected.reasonsByMessage(),
                     rejected.foundOptions());
         }

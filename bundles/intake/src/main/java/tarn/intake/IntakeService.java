@@ -83,7 +83,7 @@ public final class IntakeService implements RowIntake, Commands, MetricSource, S
         errors = new ErrorDirectory(home, rejectionLog, errorLimit);
         decoders = new Decoders(switchboard, parserThreads);
         BodyParser parser = new BodyParser(budget, home, launch.limits());
-        IngestJobFactory jobs = new IngestJobFactory(decoders, policies, budget, home);
+        IngestJobFactory jobs = new IngestJobFactory(decoders, policies, budget, home, dispatcher);
         IngestPipeline pipeline =
                 new IngestPipeline(parser, dispatcher, errors, new RecentIdempotencyKeys(switchboard));
         receiver = new BodyReceiver(jobs, pipeline, parser, errors, parserThreads, budget, home);

@@ -143,7 +143,10 @@ final class MessageClientCommands {
         Options.of(call);
         Request request = call.request();
         LoadResult result = dispatcher.post(registry.routeForPost(request.header("topic"), call.caller()), request);
-        if (result.rejected() > 0 || result.duplicate() || !result.keptAsText().isEmpty()) {
+        if (result.rejected() > 0
+                || result.duplicate()
+                || !result.keptAsText().isEmpty()
+                || !result.notices().isEmpty()) {
             request.output().open(Output.JSON, Map.of()).write(LoadReplyEncoder.encode(result));
         }
         return Reply.DONE;

@@ -1,6 +1,7 @@
 package tarn.operator;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -12,6 +13,7 @@ import org.slf4j.LoggerFactory;
 import tarn.api.command.Command;
 import tarn.api.command.Commands;
 import tarn.api.data.Schema;
+import tarn.api.data.TableSettings;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
@@ -27,6 +29,7 @@ import tarn.api.node.Launch;
 import tarn.api.node.Settings;
 import tarn.api.node.SpaceReclaimer;
 import tarn.api.query.MaterializedView;
+import tarn.api.query.ViewInspector;
 import tarn.api.recovery.CommitRecords;
 import tarn.api.replication.Replication;
 import tarn.api.store.DatabaseCatalog;
@@ -132,19 +135,43 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
             String dbms = batch.request().dbms();
             checkAdmission(dbms, batch.request().table());
             context.archiver().queue().throttle();
+            List<String> notices = describeLateRows(batch);
             LoadRequest request = new LoadRequest(batch);
             writers.writerFor(dbms).queue().submit(request);
             BatchCommitResult result = request.result();
             if (!batch.untypedKeys().isEmpty()) {
                 context.topology().publishUntypedKeys(dbms, request.table(), batch.untypedKeys());
             }
-            return result;
+            return notices.isEmpty() || result.duplicate()
+                    ? result
+                    : new BatchCommitResult(false, result.remaining(), result.copies(), notices);
         } catch (TarnException failure) {
             if (failure.code() != ErrorCode.SCHEMA_CHANGED) {
                 context.statistics().recordFailure();
             }
             throw failure;
         }
+    }
+
+    /** Asked before the commit, since afterwards the rows may be frozen themselves. The error log has the exact count. */
+    private List<String> describeLateRows(RowBatch batch) {
+        String dbms = batch.request().dbms();
+        String table = batch.request().table();
+        List<String> notices = new ArrayList<>(0);
+        if (!schema(dbms, table)
+                .properties()
+                .settings(TableSettings.VIEW_PREFIX)
+                .isEmpty()) {
+            try {
+                for (ViewInspector views : context.switchboard().all(ViewInspector.class)) {
+                    notices.addAll(views.describeLateRows(dbms, table, batch.rows()));
+                }
+            } catch (TarnException failure) {
+                LoggerFactory.getLogger(OperatorLoader.class)
+                        .debug("Cannot read the views of {}.{}, which must not stop its loads", dbms, table, failure);
+            }
+        }
+        return notices;
     }
 
     /** Refuses what the options rule out, and creates the database for a first table. */

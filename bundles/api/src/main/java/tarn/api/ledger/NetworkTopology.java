@@ -57,6 +57,15 @@ public interface NetworkTopology {
                 .findFirst();
     }
 
+    /** A stored table's name in reports. The one with a view's frozen buckets goes by the view's name. */
+    default String displayName(String table) {
+        return materializedViews().stream()
+                .filter(view -> MaterializedView.stateTable(view.id()).equals(table))
+                .map(view -> view.name() + " (frozen)")
+                .findFirst()
+                .orElse(table);
+    }
+
     /** The names of what can be queried as a table, by database: the tables and the materialized views. */
     default Map<String, Set<String>> tablesAndViews() {
         Map<String, Set<String>> names = new TreeMap<>();

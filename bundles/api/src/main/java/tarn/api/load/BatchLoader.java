@@ -1,5 +1,6 @@
 package tarn.api.load;
 
+import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 import tarn.api.data.Schema;
 import tarn.api.wiring.ProvidedBy;
@@ -26,5 +27,9 @@ public interface BatchLoader {
     BatchCommitResult load(RowBatch batch);
 
     /** See {@link LoadResult}. */
-    record BatchCommitResult(boolean duplicate, long remaining, int copies) {}
+    record BatchCommitResult(boolean duplicate, long remaining, int copies, List<String> notices) {
+        public BatchCommitResult(boolean duplicate, long remaining, int copies) {
+            this(duplicate, remaining, copies, List.of());
+        }
+    }
 }

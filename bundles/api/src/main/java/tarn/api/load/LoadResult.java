@@ -11,6 +11,7 @@ import java.util.Map;
  * @param errors the reasons for the first few rejected rows
  * @param copies how many members of the cluster hold the rows; 0 on a node that does not replicate
  * @param keptAsText how many values went to each companion column. With several tables, a name starts with its table's.
+ * @param notices about the rows that were stored, but stay out of a materialized view
  */
 public record LoadResult(
         String hash,
@@ -20,9 +21,10 @@ public record LoadResult(
         long rejected,
         List<String> errors,
         int copies,
-        Map<String, Long> keptAsText) {
+        Map<String, Long> keptAsText,
+        List<String> notices) {
     /** A result in which every value fitted its column, and no row is known to be gone. */
     public LoadResult(String hash, long rows, boolean duplicate, long rejected, List<String> errors, int copies) {
-        this(hash, rows, duplicate, rows, rejected, errors, copies, Map.of());
+        this(hash, rows, duplicate, rows, rejected, errors, copies, Map.of(), List.of());
     }
 }

@@ -12,13 +12,16 @@ import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.ledger.NetworkTopology;
 import tarn.api.query.MaterializedView;
+import tarn.api.query.ViewInspector;
 import tarn.api.store.Database;
 import tarn.api.store.DatabaseCatalog;
+import tarn.api.wiring.Switchboard;
 import tarn.databases.builtin.BuiltInDatabases;
 import tarn.kit.command.SpellingSuggester;
 
 /** Finds the tables that a command names, on this node and in the ledger. */
-public record TableResolver(DatabaseCatalog databases, BuiltInDatabases builtIns, NetworkTopology topology) {
+public record TableResolver(
+        DatabaseCatalog databases, BuiltInDatabases builtIns, NetworkTopology topology, Switchboard switchboard) {
     List<String> storedDatabases() {
         return databases.connected().stream().map(Database::name).toList();
     }
@@ -59,7 +62,7 @@ public record TableResolver(DatabaseCatalog databases, BuiltInDatabases builtIns
     /** The union of the table's columns in the ledger and on this node. */
     Schema schema(String dbms, String table) {
         Optional<Schema> published = topology.schema(dbms, table)
-                .or(() -> topology.materializedView(dbms, table).map(MaterializedView::schema));
+                .or(() -> topology.materializedView(dbms, table).map(this::currentSchema));
         if (published.isEmpty()) {
             Set<String> remoteTables = publishedTables().get(dbms);
             if (remoteTables != null && !isLocal(dbms)) {
@@ -69,6 +72,15 @@ public record TableResolver(DatabaseCatalog databases, BuiltInDatabases builtIns
         }
         Optional<Schema> local = isLocal(dbms) ? databases.schema(dbms, table) : Optional.empty();
         return local.orElse(Schema.EMPTY).following(published.get());
+    }
+
+    /** Without the query engine, a view has the types that it was created with. */
+    private Schema currentSchema(MaterializedView view) {
+        List<ViewInspector> inspectors = switchboard.all(ViewInspector.class);
+        return inspectors.isEmpty()
+                        || topology.schema(view.dbms(), view.table()).isEmpty()
+                ? view.schema()
+                : inspectors.get(0).currentSchema(view);
     }
 
     Map<String, Set<String>> publishedTables() {

@@ -23,6 +23,7 @@ import tarn.api.command.Invocation;
 import tarn.api.command.Reply;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.ledger.NetworkTopology;
 import tarn.api.node.Activity;
 import tarn.api.node.ErrorLog;
 import tarn.api.recovery.DamageSource;
@@ -44,6 +45,7 @@ public final class DamageReporter implements Commands, Activity {
 
     private final Switchboard switchboard;
     private final DatabaseCatalog databases;
+    private final NetworkTopology topology;
     private final ErrorLog errors;
     private final Worker watcher;
     private volatile List<String> knownDamage = List.of();
@@ -58,7 +60,11 @@ public final class DamageReporter implements Commands, Activity {
 
     @Activate
     public DamageReporter(
-            @Reference Switchboard switchboard, @Reference DatabaseCatalog databases, @Reference ErrorLog errors) {
+            @Reference Switchboard switchboard,
+            @Reference DatabaseCatalog databases,
+            @Reference NetworkTopology topology,
+            @Reference ErrorLog errors) {
+        this.topology = topology;
         this.switchboard = switchboard;
         this.databases = databases;
         this.errors = errors;
@@ -154,7 +160,8 @@ public final class DamageReporter implements Commands, Activity {
                         .add(found.message()));
         Map<String, Long> rows = verification.rows();
         return byTable.entrySet().stream()
-                .map(table -> new TableFinding(dbms, table.getKey(), rows.get(table.getKey()), table.getValue()))
+                .map(table -> new TableFinding(
+                        dbms, topology.displayName(table.getKey()), rows.get(table.getKey()), table.getValue()))
                 .toList();
     }
 

@@ -6,10 +6,14 @@ import tarn.api.change.ExpiryGuard;
 import tarn.api.data.TableSettings;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
+import tarn.api.query.Expr;
+import tarn.api.query.Op;
 import tarn.api.store.DropRecord;
+import tarn.api.store.HighWaterMarks;
 import tarn.api.wiring.Switchboard;
 import tarn.databases.connection.ConnectionRegistry;
 import tarn.databases.connection.DatabaseConnection;
+import tarn.databases.connection.TimeExtent;
 import tarn.databases.write.DropExecutor;
 
 /** Removes a range of time from a table, here and on its replicas, once every {@link ExpiryGuard} has agreed. */
@@ -46,13 +50,49 @@ public record RowExpiry(
                                     + " tarn.query.engine is not running. See: get bundles")
                             .formatted(dbms, table));
         }
+        try {
+            removeInSlices(connection, table, range, frontier, guards);
+        } finally {
+            propagateDrops.run();
+        }
+    }
+
+    /** What the guards keep of a range may not fit in memory or on a full disk. Then its older half goes first, and so makes room. */
+    private void removeInSlices(
+            DatabaseConnection connection,
+            String table,
+            DropRecord.PartitionRange range,
+            Map<Integer, Long> frontier,
+            List<ExpiryGuard> guards) {
         Runnable removal = () -> drops.dropRange(connection, table, range, frontier);
         for (ExpiryGuard guard : guards) {
             Runnable inner = removal;
-            removal = () -> guard.guardRemoval(dbms, table, range, inner);
+            removal = () -> guard.guardRemoval(connection.name(), table, range, inner);
         }
-        removal.run();
-        propagateDrops.run();
+        try {
+            removal.run();
+        } catch (TarnException failure) {
+            if (failure.code() != ErrorCode.DISK_FULL && failure.code() != ErrorCode.OVER_MEMORY_BUDGET) {
+                throw failure;
+            }
+            connection.runShared(() -> connection.store().reclaimSpace(connection.database()));
+            TimeExtent extent = TimeExtent.of(
+                    connection,
+                    table,
+                    range.column(),
+                    Expr.test(Op.AND, range.condition(), HighWaterMarks.rowsOf(frontier)));
+            if (extent.first() >= extent.last()) {
+                throw failure;
+            }
+            long middle = extent.first() + (extent.last() - extent.first()) / 2 + 1;
+            removeInSlices(
+                    connection,
+                    table,
+                    new DropRecord.PartitionRange(range.column(), range.from(), middle),
+                    frontier,
+                    guards);
+            removeInSlices(connection, table, range, frontier, guards);
+        }
     }
 
     /**

@@ -16,6 +16,7 @@ import tarn.api.error.TarnException;
 import tarn.api.load.RowMapping;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
+import tarn.intake.blob.BlobMarkers;
 import tarn.intake.rejection.SafeFileNames;
 import tarn.kit.io.ContentHash;
 import tarn.kit.io.DurableFiles;
@@ -25,20 +26,23 @@ public final class BlobDirectory {
     private static final Pattern BASE64_WRAPPING = Pattern.compile("^data:[^,]{0,200};base64,|\\s");
 
     private final Home home;
-    private final boolean writes;
+    private final BlobMarkers markers;
+    private final BlobUse use;
 
-    public BlobDirectory(Home home) {
-        this(home, true);
+    /** What becomes of the blobs that are stored. */
+    public enum BlobUse {
+        /** They get their names, and no file is written. */
+        DRY_RUN,
+        /** Rows on this node name them, and they go with those rows. */
+        WITH_ROWS,
+        /** They stay, since whatever names them is elsewhere. */
+        KEPT
     }
 
-    private BlobDirectory(Home home, boolean writes) {
+    public BlobDirectory(Home home, BlobUse use) {
         this.home = home;
-        this.writes = writes;
-    }
-
-    /** For a dry run: it gives the same names, and writes no file. */
-    public BlobDirectory withoutWriting() {
-        return new BlobDirectory(home, false);
+        this.markers = new BlobMarkers(home);
+        this.use = use;
     }
 
     /**
@@ -46,21 +50,27 @@ public final class BlobDirectory {
      *
      * @throws IllegalArgumentException if it should be base64 and is not
      */
-    String store(String value, RowMapping.AsBlob form) {
+    String store(String dbms, String value, RowMapping.AsBlob form) {
         byte[] content = form.base64()
                 ? Base64.getDecoder().decode(BASE64_WRAPPING.matcher(value).replaceAll(""))
                 : value.getBytes(UTF_8);
         MessageDigest digest = form.md5() ? md5() : ContentHash.newDigest();
         digest.update(content);
         Path file = path(digest, form.extension());
+        String name = String.valueOf(file.getFileName());
         try {
-            if (writes && Files.notExists(file)) {
+            if (use == BlobUse.WITH_ROWS) {
+                markers.mark(dbms, name);
+            } else if (use == BlobUse.KEPT) {
+                markers.keep(name);
+            }
+            if (use != BlobUse.DRY_RUN && Files.notExists(file)) {
                 DurableFiles.write(file, out -> out.write(content));
             }
         } catch (IOException failure) {
             throw TarnException.of("write " + file, failure);
         }
-        return String.valueOf(file.getFileName());
+        return name;
     }
 
     /** The path that a file's content has in the blobs directory. */

@@ -126,7 +126,7 @@ final class MessageMapper {
     private void putValue(CompiledRule rule, int from, ColumnWriter column, TableRows rows) throws IOException {
         if (rule.definition().form() instanceof RowMapping.AsBlob blob) {
             try {
-                value.set(ValueKind.TEXT, blobs.store(value.text(), blob));
+                value.set(ValueKind.TEXT, blobs.store(rows.target().dbms(), value.text(), blob));
             } catch (IllegalArgumentException notBase64) {
                 // The column holds only names of files.
                 value.putInto(rows.column(column.name() + TableProperties.COMPANION_SUFFIX, ColumnType.TEXT));

@@ -10,6 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tarn.api.node.Home;
 import tarn.api.node.WorkDirectory;
+import tarn.intake.blob.BlobMarkers;
 import tarn.intake.mapping.BlobDirectory;
 import tarn.kit.io.DurableFiles;
 
@@ -26,7 +27,7 @@ final class BlobDirectoryPoller {
 
     BlobDirectoryPoller(Home home, Duration settle) {
         this.home = home;
-        this.blobs = new BlobDirectory(home);
+        this.blobs = new BlobDirectory(home, BlobDirectory.BlobUse.KEPT);
         this.detector = new CompleteFileDetector(
                 settle.multipliedBy(SETTLE_FACTOR),
                 file -> !String.valueOf(file.getFileName()).startsWith(".")
@@ -39,6 +40,7 @@ final class BlobDirectoryPoller {
             try {
                 Path target = blobs.pathFor(file, extension.find() ? extension.group(1) : "");
                 if (detector.isUnchanged(file)) {
+                    new BlobMarkers(home).keep(String.valueOf(target.getFileName()));
                     move(file, target);
                 }
             } catch (NoSuchFileException vanished) {

@@ -27,6 +27,7 @@ public final class LoadReplyEncoder {
                         ? ",\"rejected\":" + result.rejected() + ",\"errors\":" + Json.toText(result.errors())
                         : "")
                 + (result.keptAsText().isEmpty() ? "" : ",\"kept_as_text\":" + Json.toText(result.keptAsText()))
+                + (result.notices().isEmpty() ? "" : ",\"notices\":" + Json.toText(result.notices()))
                 + (result.copies() > 0 ? ",\"copies\":" + result.copies() : "")
                 + "}";
         return reply.getBytes(UTF_8);

@@ -1,20 +1,27 @@
 package tarn.query.engine;
 
 import java.time.Duration;
+import java.util.List;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import tarn.api.change.ExpiryGuard;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
+import tarn.api.query.MaterializedView;
+import tarn.api.query.ViewInspector;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.DropRecord;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.Worker;
 import tarn.query.engine.view.MaterializedViews;
 
-/** Offers the materialized views to whatever removes rows, and runs their background work. */
-@Component(immediate = true, service = ExpiryGuard.class)
-public final class ViewMaintenance implements ExpiryGuard {
+/** Offers the materialized views to the other bundles, and runs their background work. */
+@Component(
+        immediate = true,
+        service = {ExpiryGuard.class, ViewInspector.class})
+public final class ViewMaintenance implements ExpiryGuard, ViewInspector {
     private static final Duration TIDY_INTERVAL = Duration.ofSeconds(1);
 
     private final MaterializedViews views;
@@ -26,7 +33,7 @@ public final class ViewMaintenance implements ExpiryGuard {
         worker = new Worker("views", () -> {
             switchboard.awaitStart();
             if (switchboard.provides(DatabaseCatalog.class)) {
-                engine.materializedViews().tidy();
+                views.tidy();
             }
             return TIDY_INTERVAL;
         });
@@ -41,6 +48,16 @@ public final class ViewMaintenance implements ExpiryGuard {
     @Override
     public void guardRemoval(String dbms, String table, DropRecord.PartitionRange range, Runnable removal) {
         views.guardRemoval(dbms, table, range, removal);
+    }
+
+    @Override
+    public List<String> describeLateRows(String dbms, String table, Rows rows) {
+        return views.describeLateRows(dbms, table, rows);
+    }
+
+    @Override
+    public Schema currentSchema(MaterializedView view) {
+        return views.currentSchema(view);
     }
 
     @Deactivate

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeRestClient.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,7 +13,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -37,7 +42,11 @@ class RetentionIT {
 
     @BeforeAll
     static void start() {
-        node = NODES.create("standalone").smallDisk(64).steppableClock().start();
+        node = NODES.create("standalone")
+                .smallDisk(64)
+                .javaOptions("-Dtarn.query.memory=4000000 -Dtarn.blob.grace.seconds=1")
+                .steppableClock()
+                .start();
         node.post("connect dbms tables where type = sqlite and layout = rows").ok();
     }
 
@@ -124,6 +133,53 @@ class RetentionIT {
 
     @Test
     @Order(4)
+    void onAFullDiskAViewFreezesMoreThanFitsInMemory() {
+        node.put("viewed", noise(NOW - 40 * DAY, 10_000)).ok();
+        change(
+                "plant",
+                "create materialized view seconds as select time_bucket('1 second', timestamp) as t, sum(n) as n, "
+                        + IntStream.range(0, 10)
+                                .mapToObj("count(v%1$d) as c%1$d, max(v%1$d) as m%1$d"::formatted)
+                                .collect(Collectors.joining(", "))
+                        + " from viewed group by 1");
+        node.disk().fill();
+        node.post("partition plant viewed using timestamp by 1 year").ok();
+        node.post("drop partition * where dbms = plant and table = viewed").ok();
+        node.disk().free();
+        assertEquals(0, node.count("viewed"));
+        assertEquals(
+                "[[10000, 49995000]]",
+                node.rows("select count(*), sum(n) from seconds").toString());
+    }
+
+    @Test
+    @Order(5)
+    void aBlobGoesWithTheLastRowThatNamesIt() throws IOException {
+        node.post("""
+                blockchain insert where policy = {"mapping": {"id": "photos", "dbms": "plant", "table": "photos", \
+                "schema": {"n": {"type": "int"}, "photo": {"blob": true, "extension": "txt"}}}}""").ok();
+        node.put(
+                        "photos",
+                        List.of(
+                                Map.of("n", 1, "photo", "gone"),
+                                Map.of("n", 2, "photo", "copied"),
+                                Map.of("n", 3, "photo", "kept")),
+                        "instructions",
+                        "photos")
+                .ok();
+        change("plant", "create table alarms as select '/blobs/' || photo as url from photos where n = 2");
+        change("plant", "delete from photos where n < 3");
+        Path blobs = node.directory("blobs_dir");
+        eventually().until(() -> blobs.toFile().list().length == 2);
+        Set<String> contents = new TreeSet<>();
+        for (File blob : blobs.toFile().listFiles()) {
+            contents.add(Files.readString(blob.toPath()));
+        }
+        assertEquals(Set.of("copied", "kept"), contents);
+    }
+
+    @Test
+    @Order(6)
     void aScheduledBackupRestoresUnderAWrongClockWithoutExpiringAnything() throws IOException {
         node.disk().free();
         long rows = node.count("expired");

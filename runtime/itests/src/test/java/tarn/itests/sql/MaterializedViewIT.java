@@ -58,8 +58,27 @@ class MaterializedViewIT {
         assertOnBoth("[[1]]", "select count(*) from raw");
         assertOnBoth("[[3.0]]", "select mean from daily");
 
-        put(TWO, "raw", 120, 100);
-        TWO.change("update raw set value = 9 where value = 6").ok();
+        String late = "1 row(s) of plant.raw stay out of the materialized view 'daily'";
+        JsonNode reply = TWO.put(
+                        "raw",
+                        List.of(
+                                Map.of("timestamp", TEN_O_CLOCK + 120, "value", 100),
+                                Map.of("timestamp", TEN_O_CLOCK + 3_601)))
+                .ok()
+                .json();
+        assertTrue(reply.get("notices").get(0).asText().startsWith(late), reply.toString());
+        assertFalse(TWO.put("raw", Map.of("timestamp", TEN_O_CLOCK + 3_602))
+                .ok()
+                .json()
+                .has("notices"));
+        assertTrue(ONE.change("insert into raw (timestamp, value) values ('2026-03-01 10:03:00Z', 100)")
+                .ok()
+                .text()
+                .contains(late));
+        assertTrue(TWO.change("update raw set value = 9 where value = 6")
+                .ok()
+                .text()
+                .contains("keeps its frozen buckets"));
         TWO.change("delete from raw").refused(400, "frozen");
         assertOnBoth("[[4.0]]", "select mean from daily");
         eventually().until(() -> TWO.get("get error log").text().contains("stay out of the materialized view 'daily'"));
@@ -71,6 +90,8 @@ class MaterializedViewIT {
                 "get retention",
                 "get operator",
                 "get tsd summary",
+                "test data",
+                "test cluster data",
                 "get tsd details",
                 "blockchain get table")) {
             assertFalse(ONE.get(command).ok().text().contains("tarn_view_"), command);
@@ -82,6 +103,7 @@ class MaterializedViewIT {
                 ONE.get("get columns where dbms = plant and table = daily and format = json")
                         .json()
                         .toString());
+        assertTrue(ONE.get("test data").text().contains("daily (frozen)"));
         ONE.put("daily", Map.of("mean", 1)).refused(400, "materialized view");
         ONE.post("drop table raw where dbms = plant").refused(400, "daily");
         TWO.change("drop materialized view daily").ok();
@@ -105,6 +127,14 @@ class MaterializedViewIT {
         assertEquals(
                 "by_minute<sum> [[1,1772359260000]]",
                 series("plant.by_minute", Map.of("value_column", "events", "functions", "sum", "interval", "1 hour")));
+        ONE.put("flow", Map.of("value", 0.5)).ok();
+        assertEquals(
+                "float",
+                ONE.get("get columns where dbms = plant and table = by_minute and format = json")
+                        .ok()
+                        .json()
+                        .get("max_val")
+                        .asText());
         assertTrue(ONE.request("POST", "/search", "{}", "User-Agent", "Grafana/11")
                 .text()
                 .contains("plant.by_minute"));

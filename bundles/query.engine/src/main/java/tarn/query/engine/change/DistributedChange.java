@@ -44,8 +44,10 @@ import tarn.query.engine.task.QualifiedTableName;
  * same steps side by side, and keeps track of those that fail.
  */
 final class DistributedChange implements AutoCloseable {
-    private static final List<Column> REPLY_COLUMNS =
-            List.of(new Column("cluster", ColumnType.TEXT), new Column("rows", ColumnType.INT));
+    private static final List<Column> REPLY_COLUMNS = List.of(
+            new Column("cluster", ColumnType.TEXT),
+            new Column("rows", ColumnType.INT),
+            new Column("notice", ColumnType.TEXT));
 
     private final ChangeServices services;
     private final StatementContext context;
@@ -120,6 +122,7 @@ final class DistributedChange implements AutoCloseable {
             try {
                 site.reply = call(
                         Objects.requireNonNull(site.node), step, schema, statement(columns), timeout(), cancellation);
+                site.notices.addAll(site.reply.notices());
                 site.committed = commits;
                 if (commits) {
                     site.leased = false;
@@ -179,29 +182,23 @@ final class DistributedChange implements AutoCloseable {
                 first);
     }
 
-    /** A row for each cluster that has the change. */
+    /** A row for each cluster that has the change, with a column of notices if any cluster has one. */
     StatementRunner.StatementResult result() {
         List<SiteChange> done = sites.stream().filter(SiteChange::isDone).toList();
+        int width = done.stream().allMatch(site -> site.notices.isEmpty()) ? 2 : 3;
+        List<List<?>> rows = done.stream()
+                .<List<?>>map(site -> List.of(site.holder.name(), site.reply.rows(), String.join(" ", site.notices))
+                        .subList(0, width))
+                .toList();
         return new StatementRunner.StatementResult(
-                ExplainResult.constantRows(
-                        REPLY_COLUMNS,
-                        done.stream()
-                                .<List<?>>map(site -> List.of(site.holder.name(), site.reply.rows()))
-                                .toList()),
+                ExplainResult.constantRows(REPLY_COLUMNS.subList(0, width), rows),
                 done.stream().mapToLong(site -> site.reply.rows()).sum());
     }
 
     /** The same with a notice in each row, or the notice alone if no cluster holds the table yet. */
     StatementRunner.StatementResult resultWith(String notice) {
-        List<List<?>> rows = sites.stream()
-                .filter(SiteChange::isDone)
-                .<List<?>>map(site -> List.of(site.holder.name(), site.reply.rows(), notice))
-                .toList();
-        List<Column> columns = Stream.concat(REPLY_COLUMNS.stream(), Stream.of(new Column("notice", ColumnType.TEXT)))
-                .toList();
-        return rows.isEmpty()
-                ? StatementRunner.StatementResult.message(notice)
-                : new StatementRunner.StatementResult(ExplainResult.constantRows(columns, rows), result().rows());
+        sites.forEach(site -> site.notices.add(notice));
+        return sites.stream().anyMatch(SiteChange::isDone) ? result() : StatementRunner.StatementResult.message(notice);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package tarn.query.engine.change;
 
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import org.jspecify.annotations.Nullable;
 import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
@@ -20,6 +22,9 @@ final class SiteChange {
 
     /** The latest answer. */
     volatile ChangeReply reply = new ChangeReply(Schema.EMPTY, 0, false, false, List.of());
+
+    /** Those of all its answers. */
+    final Set<String> notices = new CopyOnWriteArraySet<>();
 
     volatile boolean committed;
     volatile @Nullable TarnException failure;

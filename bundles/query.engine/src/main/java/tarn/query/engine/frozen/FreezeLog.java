@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Column;
+import tarn.api.data.Schema;
 import tarn.api.data.Vector;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
@@ -62,6 +63,12 @@ public final class FreezeLog {
             cache.put(key, cached);
         }
         return cached.ranges;
+    }
+
+    /** The ranges of a view's table that later rows stay out of. */
+    public List<DropRecord.PartitionRange> closedRanges(MaterializedView view) {
+        return ranges(view.dbms(), view.id())
+                .closedRanges(databases.schema(view.dbms(), view.table()).orElse(Schema.EMPTY));
     }
 
     /** Fails if this member is known to lack rows that a replica has. A replica's drop can come ahead of its freeze. */

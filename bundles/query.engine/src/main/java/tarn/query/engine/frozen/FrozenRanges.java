@@ -126,7 +126,7 @@ public final class FrozenRanges {
     }
 
     /** The ranges that later rows stay out of, by the present names of their columns. */
-    public List<DropRecord.PartitionRange> closedRanges(Schema table) {
+    List<DropRecord.PartitionRange> closedRanges(Schema table) {
         List<DropRecord.PartitionRange> found = new ArrayList<>();
         closed.forEach((identity, ranges) -> nameOf(identity, table)
                 .ifPresent(column ->

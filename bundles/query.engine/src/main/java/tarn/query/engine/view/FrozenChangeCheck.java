@@ -1,12 +1,12 @@
 package tarn.query.engine.view;
 
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tarn.api.command.Cancellation;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
 import tarn.api.data.ColumnType;
-import tarn.api.data.Schema;
 import tarn.api.error.ErrorCode;
 import tarn.api.error.TarnException;
 import tarn.api.query.Expr;
@@ -32,7 +32,8 @@ record FrozenChangeCheck(DatabaseCatalog databases, FreezeLog freezes, Materiali
         touched.addAll(edit.deleted());
         touched.addAll(edit.updated());
         List<Expr> ids = RowSet.ID_COLUMNS.stream().map(Expr::column).toList();
-        for (DropRecord.PartitionRange range : touched.isEmpty() ? List.<DropRecord.PartitionRange>of() : ranges()) {
+        for (DropRecord.PartitionRange range :
+                touched.isEmpty() ? List.<DropRecord.PartitionRange>of() : freezes.closedRanges(view)) {
             Expr within = range.condition();
             Fragment rows = new Fragment(
                     view.table(),
@@ -57,9 +58,12 @@ record FrozenChangeCheck(DatabaseCatalog databases, FreezeLog freezes, Materiali
     /**
      * Refuses a condition that takes every row, or bounds the time and reaches into a frozen range. The rows that it
      * means are gone, so it would otherwise seem to succeed. Any other condition means the rows that remain.
+     *
+     * @return a notice, if the condition could have held for rows that are frozen
      */
-    void checkCondition(@Nullable Expr condition) {
-        for (DropRecord.PartitionRange range : ranges()) {
+    Optional<String> checkCondition(@Nullable Expr condition) {
+        Optional<String> notice = Optional.empty();
+        for (DropRecord.PartitionRange range : freezes.closedRanges(view)) {
             Expr time = new Expr.Ref(range.column(), ColumnType.TIMESTAMP);
             long from = range.from();
             long last = range.to() - 1;
@@ -85,12 +89,12 @@ record FrozenChangeCheck(DatabaseCatalog databases, FreezeLog freezes, Materiali
             if (bounded && from <= last) {
                 throw refusal(range);
             }
+            if (!bounded) {
+                notice = Optional.of("The materialized view '%s' keeps its frozen buckets as they are, up to %s."
+                        .formatted(view.name(), Timestamps.formatUtc(range.to())));
+            }
         }
-    }
-
-    private List<DropRecord.PartitionRange> ranges() {
-        return freezes.ranges(view.dbms(), view.id())
-                .closedRanges(databases.schema(view.dbms(), view.table()).orElse(Schema.EMPTY));
+        return notice;
     }
 
     private TarnException refusal(DropRecord.PartitionRange range) {

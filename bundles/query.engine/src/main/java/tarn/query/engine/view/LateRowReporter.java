@@ -4,8 +4,11 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import tarn.api.command.Cancellation;
-import tarn.api.data.Schema;
+import tarn.api.data.Block;
+import tarn.api.data.ColumnType;
+import tarn.api.data.Rows;
 import tarn.api.node.ErrorLog;
 import tarn.api.query.Aggregate;
 import tarn.api.query.Expr;
@@ -15,12 +18,13 @@ import tarn.api.query.Op;
 import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.DropRecord;
 import tarn.api.store.HighWaterMarks;
+import tarn.columns.filter.RowFilter;
 import tarn.columns.time.Timestamps;
 import tarn.columns.vector.VectorOps;
 import tarn.query.engine.frozen.FreezeLog;
 import tarn.query.engine.frozen.FrozenRanges;
 
-/** Says in the error log how many rows have arrived for frozen buckets, and so stay out of a view. */
+/** Tells senders and the error log how many rows have arrived for frozen buckets, and so stay out of a view. */
 final class LateRowReporter {
     private final DatabaseCatalog databases;
     private final FreezeLog freezes;
@@ -44,16 +48,43 @@ final class LateRowReporter {
         if (!HighWaterMarks.covers(since, marks)) {
             Expr arrived =
                     Expr.test(Op.AND, Expr.test(Op.NOT, HighWaterMarks.rowsOf(since)), HighWaterMarks.rowsOf(marks));
-            for (DropRecord.PartitionRange range : frozen.closedRanges(
-                    databases.schema(view.dbms(), view.table()).orElse(Schema.EMPTY))) {
+            for (DropRecord.PartitionRange range : freezes.closedRanges(view)) {
                 long rows = count(view, Expr.test(Op.AND, range.condition(), arrived));
                 if (rows > 0) {
-                    errors.add("%d row(s) of %s.%s stay out of the materialized view '%s', because %s."
-                            .formatted(rows, view.dbms(), view.table(), view.name(), describe(range)));
+                    errors.add(message(view, rows, range));
                 }
             }
         }
         reported.put(view.id(), new ReportedRows(frozen, HighWaterMarks.max(since, marks)));
+    }
+
+    /** Describes those of a load's rows that fall into frozen buckets. */
+    List<String> describeIncoming(MaterializedView view, Rows incoming) {
+        List<DropRecord.PartitionRange> ranges = freezes.closedRanges(view);
+        long[] rows = new long[ranges.size()];
+        if (!ranges.isEmpty()) {
+            incoming.forEach(block -> {
+                for (int i = 0; i < rows.length; i++) {
+                    rows[i] += countWithin(ranges.get(i), block);
+                }
+            });
+        }
+        return IntStream.range(0, rows.length)
+                .filter(i -> rows[i] > 0)
+                .mapToObj(i -> message(view, rows[i], ranges.get(i)))
+                .toList();
+    }
+
+    private static int countWithin(DropRecord.PartitionRange range, Block block) {
+        int column = block.names().indexOf(range.column());
+        return column >= 0 && block.vectors().get(column).type() == ColumnType.TIMESTAMP
+                ? new RowFilter(range.condition()).select(block).count()
+                : 0;
+    }
+
+    private static String message(MaterializedView view, long rows, DropRecord.PartitionRange range) {
+        return "%d row(s) of %s.%s stay out of the materialized view '%s', because %s."
+                .formatted(rows, view.dbms(), view.table(), view.name(), describe(range));
     }
 
     synchronized void forget(String viewId) {

@@ -1,5 +1,6 @@
 package tarn.query.engine.view;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,10 +11,14 @@ import org.slf4j.LoggerFactory;
 import tarn.api.change.ExpiryGuard;
 import tarn.api.change.TableChange;
 import tarn.api.change.TableChanges;
+import tarn.api.data.Rows;
+import tarn.api.data.Schema;
 import tarn.api.error.TarnException;
 import tarn.api.load.BatchLoader;
 import tarn.api.node.ErrorLog;
 import tarn.api.query.Expr;
+import tarn.api.query.MaterializedView;
+import tarn.api.query.ViewInspector;
 import tarn.api.sql.ChangeStatement;
 import tarn.api.sql.QueryPlan;
 import tarn.api.sql.QueryPlanner;
@@ -30,11 +35,13 @@ import tarn.query.engine.frozen.FreezeLog;
 import tarn.query.engine.frozen.FreezeWriter;
 import tarn.query.engine.task.QualifiedTableName;
 
-/** The part that materialized views take in statements and in the removal of rows. */
-public final class MaterializedViews implements ViewHooks, ExpiryGuard {
+/** The part that materialized views take in statements, loads and the removal of rows. */
+public final class MaterializedViews implements ViewHooks, ExpiryGuard, ViewInspector {
     private final MaterializedViewCatalog catalog;
     private final DatabaseCatalog databases;
     private final FreezeLog freezes;
+    private final LateRowReporter lateRows;
+    private final ViewPlanner planner;
     private final ViewFreezer freezer;
     private final StateTableKeeper keeper;
 
@@ -49,14 +56,9 @@ public final class MaterializedViews implements ViewHooks, ExpiryGuard {
         this.catalog = catalog;
         this.databases = node.databases();
         this.freezes = freezes;
-        LateRowReporter lateRows = new LateRowReporter(databases, freezes, node.errors());
-        freezer = new ViewFreezer(
-                catalog,
-                databases,
-                node.planner(),
-                functions,
-                new FreezeWriter(databases, node.loader(), freezes),
-                lateRows);
+        lateRows = new LateRowReporter(databases, freezes, node.errors());
+        planner = new ViewPlanner(catalog, databases, node.planner(), functions);
+        freezer = new ViewFreezer(planner, new FreezeWriter(databases, node.loader(), freezes), lateRows);
         keeper = new StateTableKeeper(catalog, databases, lateRows);
     }
 
@@ -79,11 +81,13 @@ public final class MaterializedViews implements ViewHooks, ExpiryGuard {
     }
 
     @Override
-    public void check(QualifiedTableName table, TableChange change, @Nullable Expr condition) {
+    public List<String> check(QualifiedTableName table, TableChange change, @Nullable Expr condition) {
+        List<String> notices = new ArrayList<>();
         for (FrozenChangeCheck check : checksOf(table)) {
-            check.checkCondition(condition);
+            check.checkCondition(condition).ifPresent(notices::add);
             check.checkRows(change.edit());
         }
+        return notices;
     }
 
     @Override
@@ -109,6 +113,18 @@ public final class MaterializedViews implements ViewHooks, ExpiryGuard {
             catalog.on(dbms, table).forEach(view -> freezer.freeze(view, range));
             removal.run();
         }
+    }
+
+    @Override
+    public List<String> describeLateRows(String dbms, String table, Rows rows) {
+        return catalog.on(dbms, table).stream()
+                .flatMap(view -> lateRows.describeIncoming(view, rows).stream())
+                .toList();
+    }
+
+    @Override
+    public Schema currentSchema(MaterializedView view) {
+        return planner.schemaOf(view);
     }
 
     private Object lockOf(QualifiedTableName table) {

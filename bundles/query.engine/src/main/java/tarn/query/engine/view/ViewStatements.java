@@ -52,6 +52,10 @@ record ViewStatements(StatementContext context, SchemaChanger schemas) {
             if (statement instanceof ChangeStatement.AlterTable alter) {
                 return alter(view, alter.actions());
             }
+            if (statement instanceof ChangeStatement.CreateTable) {
+                throw new TarnException(
+                        ErrorCode.SQL_FAILURE, "'" + name + "' is a materialized view. Give the table another name.");
+            }
             throw new TarnException(
                     ErrorCode.SQL_FAILURE,
                     "'%s' is a materialized view, and %s needs a table. Change the rows of '%s', or use DROP MATERIALIZED VIEW."

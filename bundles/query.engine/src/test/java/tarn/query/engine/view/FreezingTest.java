@@ -1,6 +1,7 @@
 package tarn.query.engine.view;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.query.engine.view.ViewPlant.HOURLY;
@@ -194,6 +195,15 @@ class FreezingTest {
         expire(north, range("", "11:00"));
         load(north, "10:10,100");
         plant.query.assertRefused("timezone=utc", statement, "frozen", "hourly", "2026-03-01T11:00:00");
+    }
+
+    @Test
+    void aChangeThatIsNotKeptFromTheFrozenTimesSaysThatTheyStay() {
+        expire(north, range("", "11:00"));
+        assertTrue(plant.change("delete from raw where v = 1")
+                .contains("'hourly' keeps its frozen buckets as they are, up to 2026-03-01T11:00:00"));
+        assertFalse(plant.change("delete from raw where v = 1 and timestamp >= '2026-03-01 11:00Z'")
+                .contains("frozen"));
     }
 
     @Test

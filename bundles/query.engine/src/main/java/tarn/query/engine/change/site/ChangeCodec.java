@@ -70,10 +70,7 @@ public final class ChangeCodec {
         for (int left = in.readCount(); left > 0; left--) {
             variables.put(in.readText(), in.readText());
         }
-        List<String> columns = new ArrayList<>();
-        for (int left = in.readCount(); left > 0; left--) {
-            columns.add(in.readText());
-        }
+        List<String> columns = readTexts(in);
         return new SentStatement(
                 sql,
                 variables,
@@ -102,6 +99,8 @@ public final class ChangeCodec {
             out.writeByte(member.main() ? 1 : 0);
             out.writeSigned(unseen.lastHeardMicros());
         }
+        out.writeUnsigned(reply.notices().size());
+        reply.notices().forEach(out::writeText);
         return out.toArray();
     }
 
@@ -120,6 +119,14 @@ public final class ChangeCodec {
                     in.readByte() == 1);
             unseen.add(new UnheardMember(member, in.readSigned()));
         }
-        return new ChangeReply(schema, rows, applied, readsTable, unseen);
+        return new ChangeReply(schema, rows, applied, readsTable, unseen, readTexts(in));
+    }
+
+    private static List<String> readTexts(ByteReader in) {
+        List<String> texts = new ArrayList<>();
+        for (int left = in.readCount(); left > 0; left--) {
+            texts.add(in.readText());
+        }
+        return texts;
     }
 }

@@ -198,13 +198,15 @@ public final class ChangeParticipant implements AutoCloseable {
                     ChangeQuery.run(services, change, origin, edit.readSchema(), new BlockResultSink(edit));
             // If a load has widened a column meanwhile, its rows may have been read with the narrower type.
             if (stored(change.table()).columns().equals(stored.columns())) {
-                guard.check(change.table(), edit.toChange(change.id()), query.conditionOfChange());
+                List<String> notices =
+                        guard.check(change.table(), edit.toChange(change.id()), query.conditionOfChange());
                 return new ChangeReply(
                         stored,
                         0,
                         false,
                         query.hasRead(change.table()),
-                        query.omissions().unheardMembers());
+                        query.omissions().unheardMembers(),
+                        notices);
             }
         }
         throw new TarnException(
@@ -220,10 +222,9 @@ public final class ChangeParticipant implements AutoCloseable {
         // No other cluster has committed, so the rows can be read again. That is how a table of 0.2.0 shows its large
         // integers.
         for (int attempt = 1; ; attempt++) {
-            List<UnheardMember> unseen =
-                    evaluate(services, change, origin, lease).unseen();
+            ChangeReply evaluated = evaluate(services, change, origin, lease);
             try {
-                return commitEdit(change, lease, unseen);
+                return commitEdit(change, lease, evaluated.unseen()).withNotices(evaluated.notices());
             } catch (TarnException failure) {
                 if (failure.code() != ErrorCode.SCHEMA_CHANGED || attempt == MAX_ATTEMPTS) {
                     throw failure;
@@ -293,13 +294,16 @@ public final class ChangeParticipant implements AutoCloseable {
         for (int attempt = 1; ; attempt++) {
             try (RowInserter inserter = new RowInserter(site.loader(), change)) {
                 QueryExecution query = ChangeQuery.run(services, change, origin, null, inserter.sink());
-                boolean repeated = inserter.count() > 0 && load(change, inserter, origin);
+                BatchLoader.BatchCommitResult loaded = inserter.count() > 0
+                        ? load(change, inserter, origin)
+                        : new BatchLoader.BatchCommitResult(false, 0, 0);
                 return new ChangeReply(
                         stored(change.table()),
                         inserter.count(),
-                        repeated,
+                        loaded.duplicate(),
                         false,
-                        query.omissions().unheardMembers());
+                        query.omissions().unheardMembers(),
+                        loaded.notices());
             } catch (TarnException failure) {
                 if (failure.code() != ErrorCode.SCHEMA_CHANGED || attempt == MAX_ATTEMPTS) {
                     throw failure;
@@ -309,7 +313,7 @@ public final class ChangeParticipant implements AutoCloseable {
     }
 
     /** The loader takes a table's settings only from a table that it knows, so an unknown one is created first. */
-    private boolean load(ChangeRequest change, RowInserter inserter, Request origin) {
+    private BatchLoader.BatchCommitResult load(ChangeRequest change, RowInserter inserter, Request origin) {
         QualifiedTableName table = change.table();
         if (!site.loader().schema(table.dbms(), table.table()).columns().isEmpty()) {
             return inserter.load(stored(table).columns().isEmpty());

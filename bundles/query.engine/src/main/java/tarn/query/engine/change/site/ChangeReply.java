@@ -12,7 +12,22 @@ import tarn.api.ledger.UnheardMember;
  * @param applied whether it had been applied before
  * @param readsTable whether a subquery read the changed table
  * @param unseen the members whose rows could not be seen
+ * @param notices what the step left undone in a materialized view
  */
-public record ChangeReply(Schema schema, long rows, boolean applied, boolean readsTable, List<UnheardMember> unseen) {
+public record ChangeReply(
+        Schema schema,
+        long rows,
+        boolean applied,
+        boolean readsTable,
+        List<UnheardMember> unseen,
+        List<String> notices) {
     static final ChangeReply DONE = new ChangeReply(Schema.EMPTY, 0, false, false, List.of());
+
+    public ChangeReply(Schema schema, long rows, boolean applied, boolean readsTable, List<UnheardMember> unseen) {
+        this(schema, rows, applied, readsTable, unseen, List.of());
+    }
+
+    ChangeReply withNotices(List<String> others) {
+        return new ChangeReply(schema, rows, applied, readsTable, unseen, others);
+    }
 }

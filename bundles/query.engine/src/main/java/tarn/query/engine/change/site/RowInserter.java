@@ -85,12 +85,8 @@ final class RowInserter implements AutoCloseable {
         return rows().count();
     }
 
-    /**
-     * Returns whether the batch had been loaded before.
-     *
-     * @param withAllColumns whether the batch is to create the table, with columns that it has no values for too
-     */
-    boolean load(boolean withAllColumns) {
+    /** @param withAllColumns whether the batch is to create the table, with columns that it has no values for too */
+    BatchLoader.BatchCommitResult load(boolean withAllColumns) {
         AssignedRows batch = rows();
         List<String> filled = columns();
         Collection<String> companions = table.properties().companions().values();
@@ -111,20 +107,19 @@ final class RowInserter implements AutoCloseable {
                 change.statement().zone(),
                 null);
         return loader.load(new RowBatch(
-                        request,
-                        batch.addTo(base),
-                        Set.of(),
-                        batch,
-                        batch.count(),
-                        new BitSet(),
-                        hashOf(change.id()),
-                        true,
-                        "",
-                        batch.bytes(),
-                        null,
-                        "json",
-                        batch.bytes() < RowBatch.OWN_FILE_BYTES))
-                .duplicate();
+                request,
+                batch.addTo(base),
+                Set.of(),
+                batch,
+                batch.count(),
+                new BitSet(),
+                hashOf(change.id()),
+                true,
+                "",
+                batch.bytes(),
+                null,
+                "json",
+                batch.bytes() < RowBatch.OWN_FILE_BYTES));
     }
 
     @Override

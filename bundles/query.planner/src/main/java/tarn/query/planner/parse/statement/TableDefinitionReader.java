@@ -92,6 +92,11 @@ public final class TableDefinitionReader {
             refuseByName();
             return new ChangeSyntax(table, (dbms, name) -> new ChangeStatement.DropTable(dbms, name, ifExists), null);
         }
+        if (view && tokens.isAt("rename")) {
+            throw tokens.errorAt(
+                    tokens.peek(0),
+                    "A materialized view cannot be renamed. Make a plain view of it, with CREATE VIEW.");
+        }
         do {
             readAction();
             refuseByName();
