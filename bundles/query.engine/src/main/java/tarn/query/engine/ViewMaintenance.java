@@ -22,7 +22,7 @@ import tarn.query.engine.view.MaterializedViews;
         immediate = true,
         service = {ExpiryGuard.class, ViewInspector.class})
 public final class ViewMaintenance implements ExpiryGuard, ViewInspector {
-    private static final Duration TIDY_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration INTERVAL = Duration.ofSeconds(1);
 
     private final MaterializedViews views;
     private final Worker worker;
@@ -33,9 +33,9 @@ public final class ViewMaintenance implements ExpiryGuard, ViewInspector {
         worker = new Worker("views", () -> {
             switchboard.awaitStart();
             if (switchboard.provides(DatabaseCatalog.class)) {
-                views.tidy();
+                views.maintain();
             }
-            return TIDY_INTERVAL;
+            return INTERVAL;
         });
         worker.start();
     }

@@ -26,7 +26,7 @@ final class ConflictFilter implements BlockSink {
     private final TimeBuckets buckets;
     private final BlockSink sink;
 
-    private record Contest(BatchId batch, int origin, FreezeConflicts.BucketSpan bucket) {}
+    private record ConflictKey(BatchId batch, int origin, FreezeConflicts.BucketSpan bucket) {}
 
     ConflictFilter(FreezeConflicts conflicts, String bucketedColumn, Expr.Bucket bucket, BlockSink sink) {
         this.conflicts = conflicts;
@@ -39,19 +39,19 @@ final class ConflictFilter implements BlockSink {
     public boolean accept(Block block) {
         int width = block.vectors().size() - COLUMNS.size();
         List<Vector> own = block.vectors().subList(width, block.vectors().size());
-        Map<Contest, Boolean> decided = new HashMap<>();
+        Map<ConflictKey, Boolean> decided = new HashMap<>();
         int[] kept = IntStream.range(0, block.rows())
                 .filter(row -> decided.computeIfAbsent(
-                        contestOf(own, row), each -> conflicts.counts(each.batch, each.origin, each.bucket)))
+                        keyOf(own, row), each -> conflicts.counts(each.batch, each.origin, each.bucket)))
                 .toArray();
         return kept.length == 0
                 || sink.accept(
                         BlockOps.take(BlockOps.of(block.rows(), block.vectors().subList(0, width)), kept, kept.length));
     }
 
-    private Contest contestOf(List<Vector> own, int row) {
+    private ConflictKey keyOf(List<Vector> own, int row) {
         long start = VectorOps.longs(own.get(3))[row];
-        return new Contest(
+        return new ConflictKey(
                 FreezeLog.batchOf(own.get(0), own.get(1), row),
                 Integer.parseInt(VectorOps.text(own.get(2), row)),
                 new FreezeConflicts.BucketSpan(

@@ -18,9 +18,9 @@ import tarn.api.store.BatchId;
  */
 final class FreezeConflicts {
     /** For each freeze that has any, the overlapping ones that were made without knowledge of it. */
-    private final Map<BatchId, List<Freeze>> rivals = new HashMap<>();
+    private final Map<BatchId, List<Freeze>> conflicts = new HashMap<>();
 
-    private final Map<BatchId, Freeze> contested = new HashMap<>();
+    private final Map<BatchId, Freeze> conflicting = new HashMap<>();
 
     /** The times of one bucket. The column is empty if the view's buckets are not those of a plain column. */
     record BucketSpan(String column, long from, long to) {
@@ -53,13 +53,13 @@ final class FreezeConflicts {
         for (List<Freeze> own : byAuthor) {
             for (List<Freeze> others : byAuthor) {
                 if (own.get(0).author() != others.get(0).author()) {
-                    findRivals(own, others, always);
+                    findConflicts(own, others, always);
                 }
             }
         }
     }
 
-    private void findRivals(List<Freeze> own, List<Freeze> others, BucketSpan always) {
+    private void findConflicts(List<Freeze> own, List<Freeze> others, BucketSpan always) {
         int firstUnknown = 0;
         for (Freeze freeze : own) {
             while (firstUnknown < others.size() && freeze.follows(others.get(firstUnknown))) {
@@ -67,28 +67,29 @@ final class FreezeConflicts {
             }
             for (int i = firstUnknown; i < others.size() && !others.get(i).follows(freeze); i++) {
                 if (always.overlaps(freeze, others.get(i))) {
-                    rivals.computeIfAbsent(freeze.batch(), batch -> new ArrayList<>())
+                    conflicts
+                            .computeIfAbsent(freeze.batch(), batch -> new ArrayList<>())
                             .add(others.get(i));
-                    contested.put(freeze.batch(), freeze);
+                    conflicting.put(freeze.batch(), freeze);
                 }
             }
         }
     }
 
     boolean isEmpty() {
-        return contested.isEmpty();
+        return conflicting.isEmpty();
     }
 
     /** Whether the partial groups that a batch holds of one origin's rows in one bucket are part of the view. */
     boolean counts(BatchId batch, int origin, BucketSpan bucket) {
-        Freeze freeze = contested.get(batch);
+        Freeze freeze = conflicting.get(batch);
         if (freeze == null) {
             return true;
         }
         Map<Integer, List<Freeze>> byAuthor =
                 connected(freeze, bucket).stream().collect(Collectors.groupingBy(Freeze::author));
-        // An author's freezes fit together. The best author covers most of the bucket, and held most of the rows.
-        Comparator<List<Freeze>> merit = Comparator.<List<Freeze>>comparingDouble(own -> own.stream()
+        // An author's freezes fit together. The first author covers most of the bucket, and held most of the rows.
+        Comparator<List<Freeze>> precedence = Comparator.<List<Freeze>>comparingDouble(own -> own.stream()
                         .mapToDouble(each -> (double) bucket.end(each) - (double) bucket.start(each))
                         .sum())
                 .thenComparingLong(own -> own.stream()
@@ -98,24 +99,24 @@ final class FreezeConflicts {
                 .thenComparingInt(own -> own.get(0).author());
         Set<BatchId> accepted = new HashSet<>();
         byAuthor.values().stream()
-                .sorted(merit.reversed())
+                .sorted(precedence.reversed())
                 .flatMap(List::stream)
                 .forEachOrdered(candidate -> {
-                    if (rivalsIn(candidate, bucket).noneMatch(rival -> accepted.contains(rival.batch()))) {
+                    if (conflictsIn(candidate, bucket).noneMatch(other -> accepted.contains(other.batch()))) {
                         accepted.add(candidate.batch());
                     }
                 });
         return accepted.contains(batch);
     }
 
-    /** A freeze, its rivals within a bucket, theirs, and so on. */
+    /** A freeze, those that conflict with it within a bucket, theirs, and so on. */
     private List<Freeze> connected(Freeze first, BucketSpan bucket) {
         List<Freeze> found = new ArrayList<>(List.of(first));
         Set<BatchId> known = new HashSet<>(Set.of(first.batch()));
         for (int i = 0; i < found.size(); i++) {
-            for (Freeze rival : rivalsIn(found.get(i), bucket).toList()) {
-                if (known.add(rival.batch())) {
-                    found.add(rival);
+            for (Freeze other : conflictsIn(found.get(i), bucket).toList()) {
+                if (known.add(other.batch())) {
+                    found.add(other);
                 }
             }
         }
@@ -123,7 +124,8 @@ final class FreezeConflicts {
         return found;
     }
 
-    private Stream<Freeze> rivalsIn(Freeze freeze, BucketSpan bucket) {
-        return rivals.getOrDefault(freeze.batch(), List.of()).stream().filter(rival -> bucket.overlaps(freeze, rival));
+    private Stream<Freeze> conflictsIn(Freeze freeze, BucketSpan bucket) {
+        return conflicts.getOrDefault(freeze.batch(), List.of()).stream()
+                .filter(other -> bucket.overlaps(freeze, other));
     }
 }

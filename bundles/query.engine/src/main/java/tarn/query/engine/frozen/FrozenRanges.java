@@ -47,7 +47,7 @@ public final class FrozenRanges {
         conflicts = new FreezeConflicts(List.of());
     }
 
-    /** Adds the freezes that are newer than those of earlier ranges. Only contested ones are held in memory. */
+    /** Adds the freezes that are newer than those of earlier ranges. Only those that conflict are held in memory. */
     FrozenRanges(FrozenRanges earlier, FreezeSource source) {
         earlier.closed.forEach((column, ranges) -> closed.put(column, new TreeMap<>(ranges)));
         open.addAll(earlier.open);

@@ -43,7 +43,7 @@ public final class MaterializedViews implements ViewHooks, ExpiryGuard, ViewInsp
     private final LateRowReporter lateRows;
     private final ViewPlanner planner;
     private final ViewFreezer freezer;
-    private final StateTableKeeper keeper;
+    private final StateTableMaintenance stateTables;
 
     /** A change that was checked against the frozen ranges must commit before more of its table is frozen. */
     private final Map<QualifiedTableName, Object> locks = new ConcurrentHashMap<>();
@@ -59,18 +59,18 @@ public final class MaterializedViews implements ViewHooks, ExpiryGuard, ViewInsp
         lateRows = new LateRowReporter(databases, freezes, node.errors());
         planner = new ViewPlanner(catalog, databases, node.planner(), functions);
         freezer = new ViewFreezer(planner, new FreezeWriter(databases, node.loader(), freezes), lateRows);
-        keeper = new StateTableKeeper(catalog, databases, lateRows);
+        stateTables = new StateTableMaintenance(catalog, databases, lateRows);
     }
 
     /** Reports late rows, passes on the views' retention, and removes what dropped views have left. */
-    public void tidy() {
+    public void maintain() {
         for (Database database : databases.connected()) {
             try {
-                keeper.tidy(database.name());
+                stateTables.maintain(database.name());
             } catch (TarnException unavailable) {
                 // The database's own health check reports it, and the others must not wait.
                 LoggerFactory.getLogger(MaterializedViews.class)
-                        .debug("Cannot tidy the views of {}", database.name(), unavailable);
+                        .debug("Cannot maintain the views of {}", database.name(), unavailable);
             }
         }
     }

@@ -47,9 +47,9 @@ class FreezingTest {
         load(north, "10:10,100", "10:35,200", "08:00,400");
         assertEquals("08,400;10,203;11,4;12,8", plant.totals());
 
-        north.engine.materializedViews().tidy();
+        north.engine.materializedViews().maintain();
         expire(north, range("", "11:00"));
-        north.engine.materializedViews().tidy();
+        north.engine.materializedViews().maintain();
         assertEquals("08,400;10,203;11,4;12,8", plant.totals());
         assertEquals(
                 List.of(
@@ -226,7 +226,7 @@ class FreezingTest {
         plant.change("drop materialized view hourly");
         plant.change("create materialized view hourly as " + HOURLY);
         assertEquals("11,4;12,8", plant.totals());
-        north.engine.materializedViews().tidy();
+        north.engine.materializedViews().maintain();
         assertEquals(List.of(), stateTables(north));
     }
 }

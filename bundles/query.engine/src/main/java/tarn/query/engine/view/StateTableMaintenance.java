@@ -13,10 +13,10 @@ import tarn.api.store.DatabaseCatalog;
 import tarn.api.store.Write;
 import tarn.query.engine.catalog.MaterializedViewCatalog;
 
-/** Follows up on the views of this node's tables, each time that it is run. */
-record StateTableKeeper(MaterializedViewCatalog views, DatabaseCatalog databases, LateRowReporter lateRows) {
+/** Brings a database in line with its views: their settings, their retention, and the tables of dropped ones. */
+record StateTableMaintenance(MaterializedViewCatalog views, DatabaseCatalog databases, LateRowReporter lateRows) {
 
-    void tidy(String dbms) {
+    void maintain(String dbms) {
         Set<String> tables = Set.copyOf(databases.tables(dbms));
         Set<String> withViews = views.inLedger().stream()
                 .filter(view -> view.dbms().equals(dbms))
@@ -39,12 +39,12 @@ record StateTableKeeper(MaterializedViewCatalog views, DatabaseCatalog databases
             if (withViews.contains(table)
                     || !properties.settings(TableSettings.VIEW_PREFIX).isEmpty()) {
                 views.on(dbms, table)
-                        .forEach(view -> tidy(view, tables.contains(MaterializedView.stateTable(view.id()))));
+                        .forEach(view -> maintain(view, tables.contains(MaterializedView.stateTable(view.id()))));
             }
         }
     }
 
-    private void tidy(MaterializedView view, boolean hasStates) {
+    private void maintain(MaterializedView view, boolean hasStates) {
         // A table that is younger than its view lacks the setting. The least stamp cannot undo any statement.
         set(
                 view.dbms(),
