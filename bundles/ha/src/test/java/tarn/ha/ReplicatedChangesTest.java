@@ -287,6 +287,40 @@ class ReplicatedChangesTest {
         assertAllHold(first.rows().toArray(String[]::new));
     }
 
+    @ParameterizedTest
+    @ValueSource(longs = {14, 1000, 8919})
+    void membersAgreeAfterDropsAndUpdatesOfTimesAndOfCopies(long seed) {
+        Random random = new Random(seed);
+        first.loadAt(50, 100);
+        meet();
+        members.forEach(member -> member.loadFile(0, 1, 2, 3, 4, 5));
+        for (int step = 0; step < 60; step++) {
+            StoreMember member = members.get(random.nextInt(3));
+            StoreMember other = members.get(random.nextInt(3));
+            long low = random.nextInt(6);
+            long value = step;
+            switch (random.nextInt(10)) {
+                case 0, 1 -> member.loadAt(random.nextInt(100), 10 + step, 100 + step);
+                case 2 -> member.pull(other, (1 + random.nextInt(3)) * (random.nextBoolean() ? 1 : -1));
+                case 3 -> member.catchUpWith(other);
+                case 4 -> member.hearDropsOf(other);
+                case 5 -> member.dropBefore(random.nextInt(50));
+                case 6 -> member.setTime(key -> key >= 10 && key % 6 == low, random.nextInt(100));
+                case 7 -> member.delete(null, "k", key -> key % 12 == low);
+                case 8 -> member.update(key -> key % 6 == low, "a", old -> value);
+                default -> member.runMaintenance();
+            }
+        }
+        for (int round = 0; round < 2; round++) {
+            meet();
+            members.forEach(member -> members.forEach(member::hearDropsOf));
+            members.forEach(StoreMember::runMaintenance);
+        }
+
+        assertAllHold(first.rows().toArray(String[]::new));
+        members.forEach(member -> assertEquals(first.alteredRows(), member.alteredRows()));
+    }
+
     private static void moveKey(StoreMember member, long from, long to) {
         try {
             member.update(key -> key == from, "k", old -> to);

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import tarn.api.change.RowChange;
 import tarn.api.data.Block;
 import tarn.api.data.Column;
+import tarn.api.data.ColumnType;
 import tarn.api.data.Rows;
 import tarn.api.data.Schema;
 import tarn.api.data.TableProperties;
@@ -179,7 +180,10 @@ public final class TableTransaction implements AutoCloseable {
     /** Rows that were given another time and then dropped by it come without values. Here they still have the old one. */
     private static RowSet withDroppedRows(RowChange effect, Write change) {
         Schema sent = change.schema();
-        if (!effect.columns().contains(sent.properties().identity(sent.timeColumn()))) {
+        // Partitions may go by any column of times.
+        if (sent.columns().stream()
+                .filter(column -> column.type() == ColumnType.TIMESTAMP)
+                .noneMatch(column -> effect.columns().contains(sent.properties().identity(column.name())))) {
             return effect.deleted();
         }
         RowSet present = new RowSet();
