@@ -33,7 +33,7 @@ public record BlobSweep(BlobMarkers markers, DatabaseCatalog databases, CommitRe
         long deleted = 0;
         for (Path directory : directories) {
             if (isConnected(directory) && isWhole(nameOf(directory))) {
-                try (DirectoryStream<Path> unnamed = unnamed(directory, named, before)) {
+                try (DirectoryStream<Path> unnamed = Files.newDirectoryStream(directory, unnamed(named, before))) {
                     for (Path marker : unnamed) {
                         cancellation.check();
                         deleted += markers.release(marker, before) ? 1 : 0;
@@ -46,7 +46,7 @@ public record BlobSweep(BlobMarkers markers, DatabaseCatalog databases, CommitRe
 
     private static boolean hasUnnamed(List<Path> directories, NamedBlobs named, Instant before) throws IOException {
         for (Path directory : directories) {
-            try (DirectoryStream<Path> unnamed = unnamed(directory, named, before)) {
+            try (DirectoryStream<Path> unnamed = Files.newDirectoryStream(directory, unnamed(named, before))) {
                 if (unnamed.iterator().hasNext()) {
                     return true;
                 }
@@ -55,9 +55,8 @@ public record BlobSweep(BlobMarkers markers, DatabaseCatalog databases, CommitRe
         return false;
     }
 
-    private static DirectoryStream<Path> unnamed(Path directory, NamedBlobs named, Instant before) throws IOException {
-        return Files.newDirectoryStream(
-                directory, marker -> !named.mayContain(nameOf(marker)) && BlobMarkers.isOlder(marker, before));
+    private static DirectoryStream.Filter<Path> unnamed(NamedBlobs named, Instant before) {
+        return marker -> !named.mayContain(nameOf(marker)) && BlobMarkers.isOlder(marker, before);
     }
 
     /** When a database's name is connected to another store, the earlier rows are out of sight but not gone. */

@@ -152,18 +152,14 @@ class DamageRepairIT {
         }
 
         damage(ARCHIVING, "thimble");
-        String reply = ARCHIVING
-                .start()
-                .post("discard damaged rows where dbms = plant")
-                .ok()
-                .text();
+        ARCHIVING.start();
 
-        assertTrue(reply.contains("Discarded 5 rows."), reply);
-        assertEquals(
-                "[[15, 10, 24, \"thimble\"]]",
-                ARCHIVING
-                        .rows("select count(label), min(n), max(n), max(label) from fixed")
-                        .toString());
+        eventually()
+                .untilAsserted(() -> assertEquals(
+                        "[[20, -29, 24, \"thimble\"]]",
+                        ARCHIVING
+                                .rows("select count(label), min(n), max(n), max(label) from fixed")
+                                .toString()));
     }
 
     @Test
