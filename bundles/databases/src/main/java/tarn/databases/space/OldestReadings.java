@@ -10,7 +10,7 @@ import tarn.api.store.DropRecord;
 import tarn.databases.connection.DatabaseConnection;
 import tarn.databases.connection.TimeExtent;
 
-/** The tables that the storage limit may drop from, and the search for the time before which enough of their rows lie. */
+/** The tables that the storage limit may drop from, and the search for the time up to which it must. */
 final class OldestReadings {
     /** Sizes are estimates, so one step takes at most this share, and the files are then measured again. */
     private static final double LARGEST_SHARE = 0.2;

@@ -178,8 +178,8 @@ final class StorageLimitEnforcer {
     }
 
     /**
-     * A write that ran out of room leaves its log behind, which alone could keep the disk full. The first trim also opens
-     * a database that found no room for that.
+     * A write that ran out of room leaves its log behind, which alone could keep the disk full. The first trim also
+     * opens a database that found no room for that.
      */
     private void trimDatabases() {
         trimmed.retainAll(onDisk());

@@ -28,7 +28,7 @@ record FullDiskGate(DiskSpace disk) {
     /** A segment may span far more row ids than it has rows, when a replica sends what is left after drops. */
     private static final int MAX_GUESSED_ROWS = 1_000_000;
 
-    /** A view's frozen buckets are let in, with whatever shares their commit, because rows cannot go before they are. */
+    /** A view's frozen buckets are let in, with whatever shares their commit, since rows cannot go without them. */
     <T> T append(DatabaseConnection connection, List<RowSegment> segments, Supplier<T> commit) {
         long rows = 0;
         long cells = 0;

@@ -119,9 +119,9 @@ public final class PartitionRules {
     }
 
     /**
-     * A rule as it applies to a table; empty if the table lacks its column, which it follows through renames. Where a table has no column of times named
-     * {@code timestamp}, that name stands for its time column. A table of 0.2.0 records none, so an upgrade brings no
-     * rows under a rule that spared them before.
+     * A rule as it applies to a table, whose column it follows through renames; empty if the table lacks that. Where a
+     * table has no column of times named {@code timestamp}, that name stands for its time column. A table of 0.2.0
+     * records none, so an upgrade brings no rows under a rule that spared them before.
      */
     public static Optional<Partitioning> resolve(Partitioning rule, Schema schema) {
         Optional<Partitioning> byTimeColumn = schema.properties()

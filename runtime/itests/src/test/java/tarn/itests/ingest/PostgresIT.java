@@ -82,6 +82,14 @@ class PostgresIT {
     }
 
     @Test
+    void retentionRemovesTheRowsThatAreTooOld() {
+        NODE.put("kept", day(1) + "{\"timestamp\": \"2999-01-01T00:00:00Z\", \"n\": 7}")
+                .ok();
+        NODE.change("alter table kept set (retention = '1 second')").ok();
+        eventually().untilAsserted(() -> assertEquals("7", ask("plant", "SELECT sum(n) FROM kept")));
+    }
+
+    @Test
     void theNodeOutlastsTheServerAndMayStartWithoutIt() {
         NODE.put("outage", day(1)).ok();
         SERVER.stop();

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 import tarn.itests.harness.fault.WallClock;
 
@@ -74,6 +75,28 @@ class RetentionIT {
                         .toList());
         assertTrue(node.get("get error log").ok().text().contains("assets"));
         node.post("drop dbms parts").ok();
+    }
+
+    @Test
+    @Order(1)
+    void droppingEachDayByNameKeepsOneRecord() throws IOException {
+        node.put("t", daysAgo(900, 4, 3, 2, 1), "dbms", "named").ok();
+        node.post("partition named t using timestamp by 1 day").ok();
+        for (int day = 0; day < 3; day++) {
+            String second = node.get("get partitions where dbms = named and format = json")
+                    .ok()
+                    .json()
+                    .get(1)
+                    .get("Partition Name")
+                    .asText();
+            node.post("drop partition " + second + " where dbms = named and table = t")
+                    .ok();
+        }
+        assertEquals(2, count("named", "t"));
+        JsonNode settings = RestResponse.JSON.readTree(
+                node.directory("anylog_dir").resolve("settings.json").toFile());
+        assertEquals(1, settings.at("/settings/drops/named").size());
+        node.post("drop dbms named").ok();
     }
 
     @Test

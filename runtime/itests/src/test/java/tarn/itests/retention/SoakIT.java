@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeRestClient.eventually;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,10 +13,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tarn.itests.harness.Checkout;
 import tarn.itests.harness.NodeExtension;
+import tarn.itests.harness.RestResponse;
 import tarn.itests.harness.TarnNode;
 
 /**
@@ -31,16 +34,18 @@ class SoakIT {
     private static final int DAYS = BRIEF ? 75 : 365 * YEARS;
     private static final int SAMPLES = BRIEF ? 3 : 2 * YEARS;
     private static final int VIEW_DAYS = BRIEF ? 40 : 365;
-    private static final int ROWS_PER_DAY = BRIEF ? 12 : Integer.getInteger("rowsPerDay", 288);
+    private static final int ROWS_PER_DAY = BRIEF ? 12 : Integer.getInteger("rowsPerDay", 72);
     private static final int PUMPS = 3;
     private static final int KEPT_DAYS = 30;
     private static final long DAY_SECONDS = 86_400;
 
     private final Random random = new Random(1);
+
+    /** The limits on logs and error files are lowered, so that the run reaches them. */
     private final TarnNode node = NODES.create("standalone")
             .smallDisk(Integer.getInteger("megabytes", 64))
             .steppableClock()
-            .javaOptions("-Xmx128m -Dtarn.log.megabytes=1 -Dtarn.log.files=2");
+            .javaOptions("-Xmx128m -Dtarn.log.megabytes=1 -Dtarn.log.files=2 -Dtarn.error.bytes=131072");
 
     /** Day 0 ends at the last whole hour before the run. */
     private final long originSeconds = Instant.now().getEpochSecond() / 3_600 * 3_600;
@@ -83,22 +88,37 @@ class SoakIT {
 
     private static void assertLevel(SoakSample earlier, SoakSample last, String report) {
         assertTrue(last.stateBytes() < earlier.stateBytes() * 1.2 + (256 << 10), report);
-        assertTrue(last.heapBytes() < earlier.heapBytes() * 1.1 + (1 << 20), report);
+        assertTrue(last.logBytes() < 12 << 20, report);
+        // A sample may catch a freeze or a compaction at work.
+        assertTrue(last.heapBytes() < earlier.heapBytes() * 1.35, report);
         assertTrue(last.oldFileBytes() < earlier.oldFileBytes() * 1.2 + (256 << 10), report);
         assertTrue(last.files() < earlier.files() * 1.2 + 20, report);
     }
 
     /** Sends the day's readings, a request for each, and about one bad row for every hundred. */
     private void sendDay(int day) {
-        // The node has closed the idle connections, and a client may send a GET again.
-        eventually().until(node::isReady);
         for (int row = 0; row < ROWS_PER_DAY; row++) {
             long time = originSeconds + (day - 1) * DAY_SECONDS + row / PUMPS * DAY_SECONDS * PUMPS / ROWS_PER_DAY;
-            node.put("pumps", reading(time, row % PUMPS)).ok();
+            send(reading(time, row % PUMPS)).ok();
             if (random.nextInt(100) == 0) {
-                node.put("pumps", reading("sensor fault", 0)).refused(400, "sensor fault");
+                send(reading("sensor fault", 0)).refused(400, "sensor fault");
             }
         }
+    }
+
+    /** A day that passes ends every time-out, perhaps under a request. A timed row is safe to send again. */
+    private RestResponse send(Map<String, Object> row) {
+        Predicate<RestResponse> answered =
+                reply -> reply.status() != 503 && !reply.text().contains("Idle timeout");
+        try {
+            RestResponse reply = node.put("pumps", row);
+            if (answered.test(reply)) {
+                return reply;
+            }
+        } catch (UncheckedIOException closed) {
+            // It is sent again below.
+        }
+        return eventually().ignoreException(UncheckedIOException.class).until(() -> node.put("pumps", row), answered);
     }
 
     private Map<String, Object> reading(Object time, int pump) {

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tarn.itests.harness.ProcessResult;
 import tarn.itests.harness.TarnNode;
@@ -12,8 +13,9 @@ import tarn.itests.harness.TarnNode;
 /**
  * What a node takes after some days of a soak run.
  *
- * @param oldFileBytes the archive and error files, which stay until the disk is short
- * @param stateBytes all else but the log, the reserve and what a start unpacks
+ * @param oldFileBytes the archive and error files
+ * @param logBytes the logs that fill and start again: the write-ahead log, the recent commits and the node's own
+ * @param stateBytes all else but the reserve and what a start unpacks
  * @param heapBytes what is alive after a full collection
  */
 record SoakSample(
@@ -32,12 +34,14 @@ record SoakSample(
         }
         Arrays.sort(nanos);
         File tree = node.home().resolve("AnyLog-Network").toFile();
-        long old = bytes(new File(tree, "data/archive")) + bytes(new File(tree, "data/error"));
+        long old =
+                bytes(new File(tree, "data/archive"), file -> true) + bytes(new File(tree, "data/error"), file -> true);
         return new SoakSample(
                 day,
-                bytes(tree) - old,
+                bytes(tree, file -> !isCyclic(file)) - old,
                 old,
-                bytes(node.home().resolve("logs").toFile()),
+                bytes(tree, SoakSample::isCyclic)
+                        + bytes(node.home().resolve("logs").toFile(), file -> true),
                 filesUnder(tree).count(),
                 liveHeap(node),
                 nanos[QUERY_RUNS / 2] / 1e6);
@@ -56,10 +60,14 @@ record SoakSample(
                 queryMillis);
     }
 
+    private static boolean isCyclic(File file) {
+        return file.getName().endsWith("-wal") || file.getName().startsWith("recent");
+    }
+
     /** In whole blocks, as a disk holds them. */
-    private static long bytes(File directory) {
+    private static long bytes(File directory, Predicate<File> counted) {
         return filesUnder(directory)
-                .filter(File::isFile)
+                .filter(counted.and(File::isFile))
                 .mapToLong(file -> (file.length() + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES)
                 .sum();
     }

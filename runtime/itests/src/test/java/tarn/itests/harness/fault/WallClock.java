@@ -19,7 +19,8 @@ import tarn.itests.harness.ProcessResult;
 import tarn.itests.harness.RequiredPrograms;
 
 /**
- * A node's wall clock, which a test may step while the node runs. Its files' times stay true, and so does its monotonic clock unless time is {@linkplain #pass passed}.
+ * A node's wall clock, which a test may step while the node runs. Its files' times stay true, and so does its
+ * monotonic clock unless time is {@linkplain #pass passed}.
  */
 public final class WallClock {
     public static final Duration YEAR = Duration.ofDays(365);
