@@ -115,10 +115,12 @@ public final class SqliteDatabase implements SqlDatabase {
 
     @Override
     public long freeBytes() {
+        if (path == null) {
+            return Long.MAX_VALUE;
+        }
+        long free = path.toFile().getUsableSpace();
         // Some network file systems report no size at all.
-        return path == null || path.toFile().getTotalSpace() == 0
-                ? Long.MAX_VALUE
-                : path.toFile().getUsableSpace();
+        return (free == 0 && path.toFile().getTotalSpace() == 0) ? Long.MAX_VALUE : free;
     }
 
     @Override

@@ -158,7 +158,9 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
         String dbms = batch.request().dbms();
         String table = batch.request().table();
         List<String> notices = new ArrayList<>(0);
-        if (!schema(dbms, table)
+        if (!context.schemas()
+                .localSchema(dbms, table)
+                .orElse(Schema.EMPTY)
                 .properties()
                 .settings(TableSettings.VIEW_PREFIX)
                 .isEmpty()) {

@@ -159,11 +159,12 @@ public record TableProperties(Map<String, String> entries) {
     /** The values of the settings whose names begin with a prefix, by the rest of their names. */
     public Map<String, String> settings(String prefix) {
         Map<String, String> found = new TreeMap<>();
-        entries.keySet().stream()
-                .filter(TableSettings::isSetting)
-                .map(key -> key.substring(key.indexOf('.') + 1))
-                .filter(name -> name.startsWith(prefix))
-                .forEach(name -> setting(name).ifPresent(value -> found.put(name.substring(prefix.length()), value)));
+        for (String key : entries.keySet()) {
+            if (TableSettings.isSetting(key) && key.startsWith(prefix, key.indexOf('.') + 1)) {
+                String name = key.substring(key.indexOf('.') + 1);
+                setting(name).ifPresent(value -> found.put(name.substring(prefix.length()), value));
+            }
+        }
         return found;
     }
 
@@ -347,6 +348,9 @@ public record TableProperties(Map<String, String> entries) {
      * may differ, use {@link Schema#merge}.
      */
     public TableProperties merge(TableProperties other) {
+        if (entries.equals(other.entries)) {
+            return this;
+        }
         return inGeneration(other.generation()).withEntriesOf(other.inGeneration(generation()));
     }
 

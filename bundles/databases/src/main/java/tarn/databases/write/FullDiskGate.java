@@ -28,6 +28,9 @@ record FullDiskGate(DiskSpace disk) {
     /** A segment may span far more row ids than it has rows, when a replica sends what is left after drops. */
     private static final int MAX_GUESSED_ROWS = 1_000_000;
 
+    /** With this much free, a commit asks the file system nothing more. */
+    private static final long AMPLE_BYTES = 1L << 30;
+
     /** A view's frozen buckets are let in, with whatever shares their commit, since rows cannot go without them. */
     <T> T append(DatabaseConnection connection, List<RowSegment> segments, Supplier<T> commit) {
         long rows = 0;
@@ -66,6 +69,9 @@ record FullDiskGate(DiskSpace disk) {
      * @param whole whether all of the commit goes into the log at once. Column chunks go a few at a time.
      */
     private void requireRoom(DatabaseConnection connection, File file, long bytes, boolean whole) {
+        if (file.getUsableSpace() > AMPLE_BYTES + 2 * bytes) {
+            return;
+        }
         long logBytes = connection.logBytes();
         if (logBytes > 0 && file.getTotalSpace() > 0 && file.getUsableSpace() < 2 * (logBytes + bytes)) {
             connection.runShared(() -> connection.store().reclaimSpace(connection.database()));

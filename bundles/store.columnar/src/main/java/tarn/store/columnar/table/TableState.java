@@ -153,6 +153,8 @@ public record TableState(
     }
 
     private static List<Chunk> filterBySealed(boolean sealed, List<Chunk> chunks) {
-        return chunks.stream().filter(chunk -> chunk.stats().sealed() == sealed).toList();
+        List<Chunk> kept = new ArrayList<>(chunks);
+        kept.removeIf(chunk -> chunk.stats().sealed() != sealed);
+        return kept;
     }
 }
