@@ -37,7 +37,6 @@ import tarn.api.wiring.Switchboard;
 import tarn.kit.load.BufferThresholds;
 import tarn.operator.archive.ArchiveIndex;
 import tarn.operator.archive.BatchArchiver;
-import tarn.operator.archive.RecentCommitLog;
 import tarn.operator.batch.BatchIdAllocator;
 import tarn.operator.batch.LoadRequest;
 import tarn.operator.prune.ArchiveExpiry;
@@ -81,7 +80,6 @@ public final class OperatorLoader implements BatchLoader, Commands, Activity, Me
                 switchboard,
                 databases,
                 records,
-                new RecentCommitLog(records),
                 topology,
                 replication,
                 new OperatorRunState(settings, launch),

@@ -69,6 +69,10 @@ final class ArchiveProgress {
         return sweepRequested.get();
     }
 
+    boolean isComplete() {
+        return pendingBatches.isEmpty() && !isSweeping();
+    }
+
     boolean isSweeping() {
         return sweepCursor >= 0 || sweepRequested.get();
     }

@@ -46,6 +46,7 @@ public final class BatchArchiver implements AutoCloseable {
     private final BatchIdAllocator batchIds;
     private final ArchiveIndex index;
     private final ArchiveFiles files;
+    private final RecentCommitLog recentCommits;
     private final SharedFiles sharedFiles;
     private final StoredRowPrinter rowPrinter;
     private final Map<String, SharedBatchLookup> sweepLookups = new ConcurrentHashMap<>();
@@ -70,6 +71,7 @@ public final class BatchArchiver implements AutoCloseable {
         this.batchIds = batchIds;
         this.index = index;
         this.files = new ArchiveFiles(index);
+        this.recentCommits = new RecentCommitLog(index.records());
         this.sharedFiles = new SharedFiles(index, this::onShared, this::deferToSweep);
         this.rowPrinter = new StoredRowPrinter(databases);
     }
@@ -80,6 +82,10 @@ public final class BatchArchiver implements AutoCloseable {
 
     public ArchiveQueue queue() {
         return queue;
+    }
+
+    public RecentCommitLog recentCommits() {
+        return recentCommits;
     }
 
     public ArchiveIndex index() {
@@ -143,6 +149,7 @@ public final class BatchArchiver implements AutoCloseable {
             boolean moreToSweep = false;
             for (Database database : databases.connected()) {
                 moreToSweep |= maintain(database.name());
+                recentCommits.deleteIfRedundant(database.name(), progressOf(database.name())::isComplete);
             }
             nextMaintenanceNanos = System.nanoTime() + (moreToSweep ? 0 : MAINTENANCE_INTERVAL.toNanos());
         }

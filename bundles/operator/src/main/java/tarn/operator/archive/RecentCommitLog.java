@@ -5,6 +5,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
@@ -19,6 +24,7 @@ import tarn.columns.codec.ByteWriter;
 import tarn.columns.codec.ReceiptCodec;
 import tarn.columns.codec.SchemaCodec;
 import tarn.kit.io.ChecksummedLog;
+import tarn.operator.batch.BatchReceipts;
 
 /**
  * A second copy of the rows of each database's latest small commits, written before the reply and not synced. A damaged
@@ -29,11 +35,18 @@ public final class RecentCommitLog {
     public static final long MAX_COMMIT_BYTES = 64 << 10;
 
     private static final long ROTATE_BYTES = 1 << 20;
+    /** A longer log is deleted once it has rested and the archive has all of its rows. */
+    private static final long MAX_RESTING_BYTES = 64 << 10;
+
+    private static final long REST_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final String CURRENT_FILE = "recent";
     private static final String PREVIOUS_FILE = "recent.older";
 
     private final CommitRecords records;
     private volatile boolean failing;
+
+    /** By database, when a log that may yet be deleted was last appended to. */
+    private final Map<String, Long> appendedNanos = new ConcurrentHashMap<>();
 
     public RecentCommitLog(CommitRecords records) {
         this.records = records;
@@ -43,6 +56,7 @@ public final class RecentCommitLog {
      * One thread at a time may call this for each database. The rows are already stored, so a failure is only logged.
      */
     public void append(String dbms, RowSegment segment) {
+        appendedNanos.put(dbms, System.nanoTime());
         try {
             Path directory = records.directory(dbms).orElse(null);
             if (directory != null
@@ -59,6 +73,45 @@ public final class RecentCommitLog {
                         .warn("Cannot keep a second copy of the latest commits to {}: {}", dbms, failure.toString());
             }
             failing = true;
+        }
+    }
+
+    /** @param archived whether every batch that is to be archived has been */
+    void deleteIfRedundant(String dbms, BooleanSupplier archived) {
+        // An append waits for this entry, so none comes between the check and the deletion.
+        appendedNanos.computeIfPresent(dbms, (name, appended) -> {
+            if (System.nanoTime() - appended < REST_NANOS
+                    || !archived.getAsBoolean()
+                    || !records.missing(dbms).isEmpty()) {
+                return appended;
+            }
+            try {
+                deleteIfLongAndArchived(dbms);
+            } catch (IOException failure) {
+                LoggerFactory.getLogger(RecentCommitLog.class).debug("Cannot delete the log of {}", dbms, failure);
+            }
+            return null;
+        });
+    }
+
+    private void deleteIfLongAndArchived(String dbms) throws IOException {
+        List<Path> files = records.directory(dbms).stream()
+                .flatMap(directory -> Stream.of(PREVIOUS_FILE, CURRENT_FILE).map(directory::resolve))
+                .toList();
+        if (files.stream().mapToLong(file -> file.toFile().length()).sum() <= MAX_RESTING_BYTES) {
+            return;
+        }
+        AtomicBoolean onlyCopy = new AtomicBoolean();
+        read(dbms, commit -> {
+            if (!commit.receipts().stream()
+                    .allMatch(receipt -> receipt.notes().containsKey(BatchReceipts.ARCHIVE_NOTE))) {
+                onlyCopy.set(true);
+            }
+        });
+        if (!onlyCopy.get()) {
+            for (Path file : files) {
+                Files.deleteIfExists(file);
+            }
         }
     }
 

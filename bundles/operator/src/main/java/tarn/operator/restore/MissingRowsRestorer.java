@@ -163,7 +163,7 @@ final class MissingRowsRestorer {
                 },
                 collector);
         order.set(Long.MAX_VALUE / 2);
-        context.recentCommits().read(dbms, collector);
+        context.archiver().recentCommits().read(dbms, collector);
         return List.copyOf(page);
     }
 

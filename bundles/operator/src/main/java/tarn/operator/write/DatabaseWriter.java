@@ -154,7 +154,7 @@ public final class DatabaseWriter {
                     if (Objects.requireNonNull(writesByTable.get(segment.table()))
                                     .jsonBytes()
                             <= RecentCommitLog.MAX_COMMIT_BYTES) {
-                        context.recentCommits().append(dbms, segment);
+                        context.archiver().recentCommits().append(dbms, segment);
                     }
                 }
             } catch (RuntimeException | OutOfMemoryError failure) {

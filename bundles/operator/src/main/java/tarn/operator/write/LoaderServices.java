@@ -11,7 +11,6 @@ import tarn.api.store.RowSegment;
 import tarn.api.wiring.Switchboard;
 import tarn.kit.load.BufferThresholds;
 import tarn.operator.archive.BatchArchiver;
-import tarn.operator.archive.RecentCommitLog;
 import tarn.operator.batch.BatchIdAllocator;
 
 /**
@@ -23,7 +22,6 @@ public record LoaderServices(
         Switchboard switchboard,
         DatabaseCatalog databases,
         CommitRecords records,
-        RecentCommitLog recentCommits,
         NetworkTopology topology,
         Replication replication,
         OperatorRunState runState,

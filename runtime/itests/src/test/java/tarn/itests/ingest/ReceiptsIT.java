@@ -6,6 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static tarn.itests.harness.NodeRestClient.eventually;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -63,6 +66,17 @@ class ReceiptsIT {
                         .asText());
         assertFalse(put(dbms, reading(1, -2), "Idempotency-Key", "other").has("duplicate"));
         assertEquals(REQUESTS / 2 + 3, count(dbms, "t"));
+    }
+
+    @Test
+    void theSecondCopyOfSmallCommitsGoesOnceTheArchiveHasThem() {
+        Path recent = NODE.directory("data_dir").resolve(".commits/trickle.columns/recent");
+        put("trickle", reading(1, 0));
+        assertTrue(Files.exists(recent));
+        IntStream.range(1, 400).forEach(n -> put("trickle", reading(1, n)));
+
+        eventually().until(() -> recent.toFile().length() <= 64 << 10);
+        assertEquals(400, count("trickle", "t"));
     }
 
     @Test
